@@ -1,0 +1,110 @@
+package shapes
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/Masterminds/semver/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Kind is what the catalogue knows of one kind.
+type Kind struct {
+	Operator   *Operator
+	APIVersion string
+	Name       string
+	// Version is the version or range given to At, or "" while the kind holds all versions.
+	Version string
+	// Older and Newer report that Version lies wholly outside the catalogued versions, so that the nearest stands in.
+	Older, Newer bool
+
+	Fields  Fields
+	Values  map[string]Values
+	Shapes  []*Shape
+	Stories []Story
+	// Signals are CEL tests that tell shapes apart where no single condition or value does.
+	Signals []string
+
+	show []string
+}
+
+// GroupKind returns what Flux matches an entry on.
+func (k *Kind) GroupKind() schema.GroupKind {
+	return schema.FromAPIVersionAndKind(k.APIVersion, k.Name).GroupKind()
+}
+
+// At returns the kind as a version of its operator writes it, or as any version in a range does.
+// An empty version means the newest catalogued.
+func (k *Kind) At(version string) (*Kind, error) {
+	if version == "" {
+		version = k.Operator.Newest()
+	}
+	if version == "" {
+		return k, nil
+	}
+	within, err := versionsIn(version, k.landmarks())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", k.Operator.Name, err)
+	}
+	at := *k
+	at.Version = version
+	if len(k.Operator.Versions) > 0 {
+		at.Older, at.Newer = k.clamp(within)
+	}
+	at.Shapes = slices.DeleteFunc(slices.Clone(k.Shapes), func(shape *Shape) bool { return !shape.Versions.overlaps(within) })
+	at.Stories = slices.DeleteFunc(slices.Clone(k.Stories), func(story Story) bool {
+		return !slices.ContainsFunc(within, story.happensAt)
+	})
+	at.Values = map[string]Values{}
+	for path, all := range k.Values {
+		values := Values{Complete: all.Complete}
+		for _, value := range slices.Concat(all.Written, all.Elsewhere) {
+			if value.Versions.overlaps(within) {
+				values.Written = append(values.Written, value)
+			} else {
+				values.Elsewhere = append(values.Elsewhere, value)
+			}
+		}
+		at.Values[path] = values
+	}
+	return &at, nil
+}
+
+// clamp lifts versions to the oldest catalogued. A later patch release does not count as newer.
+func (k *Kind) clamp(sorted []*semver.Version) (older, newer bool) {
+	oldest, nextMinor := semver.MustParse(k.Operator.Versions[0]), semver.MustParse(k.Operator.Newest()).IncMinor()
+	older, newer = sorted[len(sorted)-1].LessThan(oldest), !sorted[0].LessThan(&nextMinor)
+	for i, version := range sorted {
+		if version.LessThan(oldest) {
+			sorted[i] = oldest
+		}
+	}
+	return older, newer
+}
+
+// landmarks are the versions at which something about the kind may change.
+func (k *Kind) landmarks() []string {
+	landmarks := slices.Clone(k.Operator.Versions)
+	for _, shape := range k.Shapes {
+		landmarks = append(landmarks, shape.Versions.Since, shape.Versions.Before)
+	}
+	for _, values := range k.Values {
+		for _, value := range values.Written {
+			landmarks = append(landmarks, value.Versions.Since, value.Versions.Before)
+		}
+	}
+	slices.Sort(landmarks)
+	return slices.Compact(landmarks)
+}
+
+func (s Story) happensAt(version *semver.Version) bool {
+	return !slices.ContainsFunc(s.Steps, func(step Step) bool { return !step.Shape.Versions.contains(version) })
+}
+
+// Shows reports whether some shape has a value at path.
+func (k *Kind) Shows(path string) bool {
+	return slices.ContainsFunc(k.Shapes, func(shape *Shape) bool { return len(shape.ValuesAt(path)) > 0 })
+}
+
+// ValuesAt returns every value that the shape has at a path such as status.conditions[].type.
+func (s *Shape) ValuesAt(path string) []any { return valuesAt(s.Object, path) }
