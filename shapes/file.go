@@ -1,7 +1,7 @@
 package shapes
 
 import (
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/fluxhealth/flux-health/internal/nearest"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"

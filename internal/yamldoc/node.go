@@ -2,8 +2,9 @@ package yamldoc
 
 import (
 	"math"
+	"slices"
 
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v3"
 )
 
 // Pair is one key of a mapping with its value.
@@ -71,15 +72,32 @@ func Items(node *yaml.Node) []*yaml.Node {
 func Find(node *yaml.Node, path ...string) Pair {
 	found := Pair{Value: node}
 	for _, key := range path {
-		pairs := Pairs(found.Value)
-		found = Pair{}
-		for _, pair := range pairs {
+		found = find(Resolve(found.Value), key)
+	}
+	return found
+}
+
+// find avoids Pairs, which allocates, wherever the mapping has no merge key.
+func find(mapping *yaml.Node, key string) Pair {
+	if mapping == nil || mapping.Kind != yaml.MappingNode {
+		return Pair{}
+	}
+	merges := false
+	for i := len(mapping.Content) - 2; i >= 0; i -= 2 {
+		name := Resolve(mapping.Content[i])
+		if name.Value == key {
+			return Pair{name, Resolve(mapping.Content[i+1])}
+		}
+		merges = merges || name.Tag == "!!merge"
+	}
+	if merges {
+		for _, pair := range Pairs(mapping) {
 			if pair.Key.Value == key {
-				found = pair
+				return pair
 			}
 		}
 	}
-	return found
+	return Pair{}
 }
 
 // Get returns the node at a path of keys, or nil.
@@ -124,18 +142,54 @@ func scalarValue(node *yaml.Node) any {
 		whole  int64
 		number float64
 	)
-	switch {
-	case node.Tag == "!!null":
+	switch tag := node.ShortTag(); {
+	case tag == "!!null":
 		return nil
-	case node.Tag == "!!bool" && node.Decode(&truth) == nil:
+	case tag == "!!bool" && node.Decode(&truth) == nil:
 		return truth
-	case node.Tag == "!!int" && node.Decode(&whole) == nil:
+	case tag == "!!int" && node.Decode(&whole) == nil:
 		return whole
-	case node.Tag == "!!float" && node.Decode(&number) == nil && !math.IsInf(number, 0) && !math.IsNaN(number):
+	case tag == "!!float" && node.Decode(&number) == nil && !math.IsInf(number, 0) && !math.IsNaN(number):
 		if number == float64(int64(number)) {
 			return int64(number)
 		}
 		return number
 	}
 	return node.Value
+}
+
+// Expand returns a copy of a node that has no aliases, merge keys or comments.
+func Expand(node *yaml.Node) *yaml.Node {
+	node = Resolve(node)
+	copied := &yaml.Node{Kind: node.Kind, Style: node.Style, Tag: node.Tag, Value: node.Value}
+	for _, pair := range Pairs(node) {
+		copied.Content = append(copied.Content, Expand(pair.Key), Expand(pair.Value))
+	}
+	for _, item := range Items(node) {
+		copied.Content = append(copied.Content, Expand(item))
+	}
+	return copied
+}
+
+// Any reports whether a node, or one below it, passes a test.
+func Any(node *yaml.Node, test func(*yaml.Node) bool) bool {
+	node = Resolve(node)
+	return node != nil && (test(node) || slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return Any(child, test) }))
+}
+
+// Visit calls f on each mapping at or below a node, with the keys that lead to it. It goes below those for which f is true.
+func Visit(node *yaml.Node, f func(mapping *yaml.Node, keys []string) bool) {
+	visit(Resolve(node), nil, f)
+}
+
+func visit(node *yaml.Node, keys []string, f func(*yaml.Node, []string) bool) {
+	if node == nil || node.Kind == yaml.MappingNode && !f(node, keys) {
+		return
+	}
+	for _, pair := range Pairs(node) {
+		visit(pair.Value, append(slices.Clip(keys), pair.Key.Value), f)
+	}
+	for _, item := range Items(node) {
+		visit(item, keys, f)
+	}
 }

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-	"gopkg.in/yaml.v3"
 )
 
 // The limits on one file. docs/limits.md states them.
@@ -26,6 +26,9 @@ const (
 
 // ErrLimit is wrapped by the error for input that is past a limit.
 var ErrLimit = errors.New("limit")
+
+// ErrConflict is the error for a file that git left unmerged.
+var ErrConflict = errors.New("an unresolved merge-conflict marker")
 
 // ErrTooLarge is the error for input over MaxBytes.
 var ErrTooLarge = fmt.Errorf("over the file size %w of %d MiB", ErrLimit, MaxBytes>>20)
@@ -41,7 +44,9 @@ func (e *Error) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err
 func (e *Error) Unwrap() error { return e.Err }
 
 // Errorf returns an Error at node.
-func Errorf(node *yaml.Node, format string, args ...any) error {
+func Errorf(node *yaml.Node, format string, args ...any) error { return errorAt(node, format, args...) }
+
+func errorAt(node *yaml.Node, format string, args ...any) *Error {
 	return &Error{Line: max(node.Line, 1), Err: fmt.Errorf(format, args...)}
 }
 
@@ -70,8 +75,63 @@ func Read(r io.Reader) ([]byte, error) {
 // Parse returns the root of each document that is not empty. On an error, always an *Error,
 // it also returns the documents before the fault.
 func Parse(text []byte) ([]*yaml.Node, error) {
+	roots, fault := parse(text, &expansion{open: map[*yaml.Node]bool{}})
+	if fault != nil {
+		return roots, fault
+	}
+	return roots, nil
+}
+
+// ParseEach parses each document by itself, as kustomize does, so that an anchor ends with its
+// document and a fault in one hides no other. It stops at a limit.
+func ParseEach(text []byte) (roots []*yaml.Node, faults []*Error) {
+	budget := &expansion{open: map[*yaml.Node]bool{}}
+	linesBefore := 0
+	for _, document := range Split(text) {
+		parsed, fault := parse(document, budget)
+		for _, root := range parsed {
+			shift(root, linesBefore)
+		}
+		roots = append(roots, parsed...)
+		if fault != nil {
+			fault.Line += linesBefore
+			if faults = append(faults, fault); errors.Is(fault, ErrLimit) {
+				break
+			}
+		}
+		linesBefore += len(lineStarts(document)) - 1
+	}
+	return roots, faults
+}
+
+// Split cuts text before each line that starts a document.
+func Split(text []byte) [][]byte {
+	var documents [][]byte
+	start, at := 0, 0
+	for line := range bytes.Lines(text) {
+		if at > start && StartsDocument(line) {
+			documents, start = append(documents, text[start:at]), at
+		}
+		at += len(line)
+	}
+	return append(documents, text[start:])
+}
+
+// StartsDocument reports a line that begins with the marker ---.
+func StartsDocument(line []byte) bool {
+	rest, found := bytes.CutPrefix(line, []byte("---"))
+	return found && (len(rest) == 0 || bytes.ContainsAny(rest[:1], " \t\r\n#"))
+}
+
+func shift(node *yaml.Node, lines int) {
+	node.Line += lines
+	for _, child := range node.Content {
+		shift(child, lines)
+	}
+}
+
+func parse(text []byte, budget *expansion) ([]*yaml.Node, *Error) {
 	var roots []*yaml.Node
-	budget := expansion{open: map[*yaml.Node]bool{}}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for {
 		var document yaml.Node
@@ -96,7 +156,7 @@ type expansion struct {
 	open              map[*yaml.Node]bool
 }
 
-func (e *expansion) spend(node *yaml.Node, depth int, outermostAlias *yaml.Node) error {
+func (e *expansion) spend(node *yaml.Node, depth int, outermostAlias *yaml.Node) *Error {
 	e.nodes++
 	blame := node
 	if outermostAlias != nil {
@@ -105,22 +165,42 @@ func (e *expansion) spend(node *yaml.Node, depth int, outermostAlias *yaml.Node)
 	}
 	switch {
 	case depth > MaxDepth:
-		return Errorf(blame, "nested past the YAML depth %w of %d levels", ErrLimit, MaxDepth)
+		return errorAt(blame, "nested past the YAML depth %w of %d levels", ErrLimit, MaxDepth)
 	case e.aliasBytes > MaxAliasBytes:
-		return Errorf(blame, "aliases expand past the alias expansion %w of %d MiB", ErrLimit, MaxAliasBytes>>20)
+		return errorAt(blame, "aliases expand past the alias expansion %w of %d MiB", ErrLimit, MaxAliasBytes>>20)
 	case e.nodes > MaxNodes:
-		return Errorf(blame, "over the %w of %d YAML nodes", ErrLimit, MaxNodes)
+		return errorAt(blame, "over the %w of %d YAML nodes", ErrLimit, MaxNodes)
 	case node.Kind == yaml.AliasNode && e.open[node.Alias]:
-		return Errorf(node, "alias *%s is inside its own anchor", node.Value)
+		return errorAt(node, "alias *%s is inside its own anchor", node.Value)
 	case node.Kind == yaml.AliasNode:
 		e.open[node.Alias] = true
 		defer delete(e.open, node.Alias)
 		return e.spend(node.Alias, depth, blame)
 	}
+	if outermostAlias == nil {
+		if key := repeatedKey(node); key != nil {
+			return errorAt(key, "the key %s is there twice", key.Value)
+		}
+	}
 	for _, child := range node.Content {
 		if err := e.spend(child, depth+1, outermostAlias); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func repeatedKey(mapping *yaml.Node) *yaml.Node {
+	if mapping.Kind != yaml.MappingNode {
+		return nil
+	}
+	seen := make(map[string]bool)
+	for i := 0; i < len(mapping.Content); i += 2 {
+		key := mapping.Content[i]
+		if key.Kind == yaml.ScalarNode && key.Tag != "!!merge" && seen[key.Value] {
+			return key
+		}
+		seen[key.Value] = key.Kind == yaml.ScalarNode
 	}
 	return nil
 }
@@ -138,7 +218,7 @@ func syntaxError(text []byte, err error) *Error {
 	message := located.Err.Error()
 	lineAt := func(offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
 	if at := conflictMarker.FindIndex(text); at != nil {
-		return &Error{Line: lineAt(at[0]), Err: errors.New("an unresolved merge-conflict marker")}
+		return &Error{Line: lineAt(at[0]), Err: ErrConflict}
 	}
 	if strings.Contains(message, "exceeded max depth") {
 		located.Err = fmt.Errorf("nested past the YAML depth %w of %d levels", ErrLimit, MaxDepth)

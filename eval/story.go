@@ -1,0 +1,65 @@
+package eval
+
+import (
+	"slices"
+	"time"
+
+	"github.com/fluxhealth/flux-health/shapes"
+)
+
+const pollInterval = 5 * time.Second
+
+// Outcome is how a wait ends.
+type Outcome string
+
+// The outcomes.
+const (
+	Passes         Outcome = "passes"
+	PassesTooEarly Outcome = "passes too early"
+	FailsAtOnce    Outcome = "fails at once"
+	TimesOut       Outcome = "times out"
+)
+
+// Ending is how a story ends under one check and timeout.
+type Ending struct {
+	Story   string
+	Outcome Outcome
+	// After is the time from the first poll, and Shape is what the last poll saw.
+	After time.Duration
+	Shape *shapes.Shape
+	// Tolerated reports that the wait passed after seeing an error.
+	Tolerated bool
+}
+
+// Play runs a story as Flux's wait would: it ends at the first Current, at the first Failed, or at the timeout.
+// Each step lasts at least one poll, which is the worst case for a short one. rows must hold the story's shapes.
+func Play(story shapes.Story, rows []Row, timeout time.Duration) Ending {
+	ending := Ending{Story: story.Name}
+	sawError := false
+	for _, step := range story.Steps {
+		if ending.After >= timeout {
+			break
+		}
+		ending.Shape = step.Shape
+		verdict := Unknown
+		if i := slices.IndexFunc(rows, func(row Row) bool { return row.Shape.ID == step.Shape.ID }); i >= 0 {
+			verdict = rows[i].Verdict
+		}
+		switch class := step.Shape.Class; {
+		case verdict == Failed:
+			ending.Outcome = FailsAtOnce
+			return ending
+		case verdict == Current && (class == shapes.Healthy || class == shapes.Degraded || class == shapes.Paused):
+			ending.Outcome, ending.Tolerated = Passes, sawError
+			return ending
+		case verdict == Current:
+			ending.Outcome = PassesTooEarly
+			return ending
+		case class == shapes.Retrying:
+			sawError = true
+		}
+		ending.After += (step.For + pollInterval - 1) / pollInterval * pollInterval
+	}
+	ending.Outcome, ending.After = TimesOut, timeout
+	return ending
+}

@@ -1,0 +1,108 @@
+package walk
+
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fluxhealth/flux-health/internal/yamldoc"
+)
+
+var (
+	kindKustomization = schema.GroupKind{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}
+	kindHelmRelease   = schema.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
+	kindAlert         = schema.GroupKind{Group: "notification.toolkit.fluxcd.io", Kind: "Alert"}
+	kindGenerator     = schema.GroupKind{Group: "source.extensions.fluxcd.io", Kind: "ArtifactGenerator"}
+	kindFluxInstance  = schema.GroupKind{Group: "fluxcd.controlplane.io", Kind: "FluxInstance"}
+	kindDeployment    = schema.GroupKind{Group: "apps", Kind: "Deployment"}
+	kindConfigMap     = schema.GroupKind{Kind: "ConfigMap"}
+	kindSecret        = schema.GroupKind{Kind: "Secret"}
+)
+
+func sourceKind(kind string) schema.GroupKind {
+	return schema.GroupKind{Group: "source.toolkit.fluxcd.io", Kind: kind}
+}
+
+// object is a Kubernetes object in a cluster. Its variables are substituted only when a field that has one is read.
+type object struct {
+	kind schema.GroupKind
+	node *yaml.Node
+	// origin is the file that it comes from. Where it was read as written, node is a part of written.
+	origin  *file
+	written *yamldoc.Source
+	// namespace stands in for the one that a build would have given it.
+	namespace string
+	// parent is what applies it, if that is known.
+	parent *unit
+
+	substituted *yaml.Node
+}
+
+func kindOf(node *yaml.Node) schema.GroupKind {
+	return schema.FromAPIVersionAndKind(yamldoc.String(node, "apiVersion"), yamldoc.String(node, "kind")).GroupKind()
+}
+
+func isOwner(kind schema.GroupKind) bool { return kind == kindKustomization || kind == kindHelmRelease }
+
+// writtenObjects reads a file without kustomize.
+func writtenObjects(f *file) []*object {
+	var objects []*object
+	for _, node := range f.objects() {
+		objects = append(objects, &object{kind: kindOf(node), node: node, origin: f, written: f.parsed().source})
+	}
+	return objects
+}
+
+func hasVariable(node *yaml.Node) bool { return strings.Contains(node.Value, "$") }
+
+// get returns the node at a path as the cluster would have it, or nil.
+func (o *object) get(keys ...string) *yaml.Node {
+	if o.substituted == nil {
+		found := yamldoc.Get(o.node, keys...)
+		if o.parent == nil || o.parent.variables == nil || !yamldoc.Any(found, hasVariable) {
+			return found
+		}
+		o.substituted = o.parent.substitute(o)
+	}
+	return yamldoc.Get(o.substituted, keys...)
+}
+
+func (o *object) text(keys ...string) string { return yamldoc.String(o.get(keys...)) }
+
+func (o *object) list(keys ...string) []*yaml.Node { return yamldoc.Items(o.get(keys...)) }
+
+func (o *object) isTrue(keys ...string) bool { return yamldoc.Value(o.get(keys...)) == true }
+
+func (o *object) name() string { return o.text("metadata", "name") }
+
+func (o *object) ref() Ref {
+	ref := Ref{Kind: o.kind.Kind, Namespace: o.namespace, Name: o.name()}
+	if ref.Namespace == "" {
+		ref.Namespace = o.text("metadata", "namespace")
+	}
+	return ref
+}
+
+// is matches a name and a namespace, where a namespace that is not known matches any.
+func (o *object) is(namespace, name string) bool {
+	if o.name() != name {
+		return false
+	}
+	own := o.ref().Namespace
+	return own == namespace || own == "" || namespace == ""
+}
+
+func stringsOf(mapping *yaml.Node) map[string]string {
+	values := map[string]string{}
+	for _, pair := range yamldoc.Pairs(mapping) {
+		values[pair.Key.Value] = yamldoc.String(pair.Value)
+	}
+	return values
+}
+
+// isPlaceholder reports text that a template, a variable or encryption still stands in.
+func isPlaceholder(text string) bool {
+	return strings.Contains(text, "${") || strings.Contains(text, "{{") || strings.Contains(text, "ENC[") ||
+		strings.Contains(text, "<<") && strings.Contains(text, ">>")
+}
