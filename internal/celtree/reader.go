@@ -169,6 +169,11 @@ func (r reader) loop(e ast.Expr, bound scope) value {
 	if !isCall(body, operators.LogicalOr, operators.Conditional) {
 		loop.Append = r.tree.argumentsEnd(e)
 	}
+	if filter := call.Target(); macro == operators.All && isLoop(filter) && isCall(filter, operators.Filter) && filter.AsCall().Args()[0].AsIdent() == loop.Variable {
+		factory := ast.NewExprFactory()
+		both := factory.NewCall(0, operators.LogicalAnd, filter.AsCall().Args()[1], body)
+		loop.AsExists = r.tree.unparse(factory.NewMemberCall(0, operators.Exists, filter.AsCall().Target(), args[0], both))
+	}
 	r.tree.Loops = append(r.tree.Loops, loop)
 	r.siblings = nil
 	if macro == operators.Map {

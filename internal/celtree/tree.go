@@ -3,7 +3,7 @@
 package celtree
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 	"sync"
 
@@ -99,6 +99,8 @@ type Loop struct {
 	At      Range
 	// Append is where "&& test" can be added to the predicate, or -1 where that would need parentheses.
 	Append int
+	// AsExists is filter(...).all(...) written as one exists(...), where both use one variable.
+	AsExists string
 }
 
 // Call is a call of a function that does not exist, or not with so many arguments.
@@ -168,15 +170,6 @@ func syntaxError(text string, issues *cel.Issues) *SyntaxError {
 	return &SyntaxError{Offset: offset, Message: strings.TrimPrefix(first.Message, "Syntax error: ")}
 }
 
-// Canonical returns one spelling for all clauses that differ only in layout, quotes and comments.
-func Canonical(text string) string {
-	tree, err := parse(text)
-	if err != nil {
-		return text
-	}
-	return tree.print()
-}
-
 // Assuming returns the clause with some atoms replaced by true or false.
 func (t *Tree) Assuming(truth map[Atom]bool) string {
 	copied, err := parse(t.Text)
@@ -189,18 +182,20 @@ func (t *Tree) Assuming(truth map[Atom]bool) string {
 			e.SetKindCase(factory.NewLiteral(e.ID(), types.Bool(value)))
 		}
 	}))
-	return copied.print()
+	return copied.String()
 }
 
-func (t *Tree) print() string {
-	text, err := parser.Unparse(t.root, t.info, parser.WrapOnOperators())
+// String returns one spelling for all clauses that differ only in layout, quotes and comments.
+func (t *Tree) String() string { return cmp.Or(t.unparse(t.root), t.Text) }
+
+// unparse writes an expression on one line, in the single quotes that suit YAML where it can.
+func (t *Tree) unparse(e ast.Expr) string {
+	text, err := parser.Unparse(e, t.info, parser.WrapOnOperators())
 	if err != nil {
-		return t.Text
+		return ""
+	}
+	if !strings.ContainsAny(text, `'\`) {
+		return strings.ReplaceAll(text, `"`, "'")
 	}
 	return text
-}
-
-// Names reports whether the clause reads path.
-func (t *Tree) Names(path string) bool {
-	return slices.ContainsFunc(t.Reads, func(read Read) bool { return read.Path() == path })
 }

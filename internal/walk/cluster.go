@@ -240,7 +240,7 @@ func (c *cluster) admit(o *object, parent *unit) bool {
 		u.depth = parent.depth + 1
 	}
 	if u.depth > maxUnitDepth {
-		u.bears, u.faults = true, []fault{{u.pathAt(), fmt.Sprintf("past the limit of %d nested Flux Kustomizations", maxUnitDepth)}}
+		u.bears, u.faults = []string{u.pathAt().File}, []fault{{u.pathAt(), fmt.Sprintf("past the limit of %d nested Flux Kustomizations", maxUnitDepth)}}
 	} else {
 		c.arrived = append(c.arrived, u)
 	}

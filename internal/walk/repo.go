@@ -36,13 +36,14 @@ type repo struct {
 	manifests []*file
 }
 
-func openRepo(ctx context.Context, fsys fs.FS, label string) (*repo, error) {
+// openRepo lists a tree and reads its manifests: those with such a name or, with anyName, every file.
+func openRepo(ctx context.Context, fsys fs.FS, label string, anyName bool) (*repo, error) {
 	r := &repo{fsys: fsys, label: label, dirs: map[string][]string{}, links: map[string]string{}, files: map[string]func() *file{}}
 	if err := r.list(ctx, "."); err != nil {
 		return nil, err
 	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(r.files)), func(name string) bool {
-		return !isYAML(name) && path.Ext(name) != ".json" && !isKustomizationFile(name)
+		return !anyName && !isYAML(name) && path.Ext(name) != ".json" && !isKustomizationFile(name)
 	})
 	r.manifests = make([]*file, len(names))
 	return r, inParallel(ctx, len(names), func(i int) { r.manifests[i] = r.files[names[i]]() })

@@ -54,10 +54,10 @@ func (c *cluster) reportOwners() {
 		owner.Dependants, owner.Alerts, owner.Installs = sortedRefs(around.dependants[owner.Ref]), sortedRefs(c.alertsFor(owner)), around.installs
 		c.result.Owners = append(c.result.Owners, owner)
 		if own := units[o]; own != nil && len(owner.Entries) > 0 {
-			own.bears = true
+			own.bears = append(own.bears, owner.At.File)
 		}
 		for above := o.parent; above != nil; above = above.parent {
-			above.bears = true
+			above.bears = append(above.bears, owner.At.File)
 		}
 	}
 }
@@ -82,7 +82,7 @@ func (w *walker) shareInstalls() {
 // reportTrouble lists a unit's gaps and faults, where they bear on a check.
 func (u *unit) reportTrouble() {
 	holds := func(f *file) bool { return f.marks.has(markExpression) }
-	bears := u.bears || u.object != nil && u.patchLayers() != nil || len(u.gaps)+len(u.faults) > 0 && slices.ContainsFunc(u.files(), holds)
+	bears := u.bears != nil || u.cluster.options.Rendered || u.object != nil && u.patchLayers() != nil || len(u.gaps)+len(u.faults) > 0 && slices.ContainsFunc(u.files(), holds)
 	for _, g := range u.gaps {
 		if bears || u.dir == "" && u.mayLeadToStrays() {
 			u.cluster.skip(u.blame(g.at), g.reason)
@@ -98,7 +98,7 @@ func (u *unit) reportTrouble() {
 			!strings.Contains(f.cause, "ENC[")
 		switch {
 		case holdsCheck || sure && (bears || leads):
-			one := Broken{At: at, Cluster: u.cluster.name, Cause: f.cause}
+			one := Broken{At: at, Cluster: u.cluster.name, Cause: f.cause, Affects: u.bears}
 			if u.object != nil {
 				one.Owner = u.object.ref()
 			}

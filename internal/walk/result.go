@@ -143,6 +143,8 @@ type Broken struct {
 	Owner   Ref
 	Cluster string
 	Cause   string
+	// Affects lists the files of the owners on it or below it.
+	Affects []string
 }
 
 // Skipped is something that was not analysed, with the cause and the remedy.

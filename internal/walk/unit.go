@@ -37,8 +37,8 @@ type unit struct {
 	patches   []layer
 
 	requested, applied, rebuilt bool
-	// bears reports that a check is on it or below it.
-	bears bool
+	// bears lists the files of the owners with checks, on it or below it.
+	bears []string
 }
 
 // unsure says why the objects that the unit applies may differ from the cluster's, or returns "".

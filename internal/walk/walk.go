@@ -80,7 +80,7 @@ func Walk(ctx context.Context, fsys fs.FS, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if options.BuildAll || len(w.repo.marked(markExpression)) > 0 || len(options.Sources) > 0 {
+	if options.BuildAll || options.Rendered || len(w.repo.marked(markExpression)) > 0 || len(options.Sources) > 0 {
 		if err := w.walkFrom(ctx, points); err != nil {
 			return nil, err
 		}
@@ -93,7 +93,7 @@ func newWalker(ctx context.Context, fsys fs.FS, options Options) (*walker, error
 	if options.Watch == nil {
 		options.Watch = func(string) func() { return func() {} }
 	}
-	r, err := openRepo(ctx, fsys, "")
+	r, err := openRepo(ctx, fsys, "", options.Rendered)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +105,7 @@ func newWalker(ctx context.Context, fsys fs.FS, options Options) (*walker, error
 	for _, name := range slices.Sorted(maps.Keys(options.Sources)) {
 		source := options.Sources[name]
 		if source.FS != nil {
-			other, err := openRepo(ctx, source.FS, source.Dir)
+			other, err := openRepo(ctx, source.FS, source.Dir, false)
 			if err != nil {
 				return nil, fmt.Errorf("source %s: %s: %w", name, source.Dir, withoutPath(err))
 			}

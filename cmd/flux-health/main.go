@@ -1,0 +1,97 @@
+// Command flux-health lints and evaluates Flux's healthCheckExprs.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"os"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fluxhealth/flux-health/internal/report"
+)
+
+// The exit statuses.
+const (
+	exitClean    = 0
+	exitFindings = 1
+	exitTrouble  = 2
+)
+
+// errFindings ends lint with exitFindings and no message.
+var errFindings = errors.New("findings")
+
+// ballastBytes is never touched, so it takes no memory. It spares a short run most of its collections.
+const ballastBytes = 32 << 20
+
+func main() {
+	ballast := make([]byte, ballastBytes)
+	// The walk keeps every address from kustomize. This is the second line of defence.
+	http.DefaultTransport = offline{}
+	// kustomize prints deprecation warnings by itself, which are no business of this tool's.
+	stderr := os.Stderr
+	os.Stderr, _ = os.OpenFile(os.DevNull, os.O_WRONLY, 0) // writes to a nil file fail quietly too
+	log.SetOutput(io.Discard)
+	status := run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, stderr)
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
+}
+
+type offline struct{}
+
+func (offline) RoundTrip(*http.Request) (*http.Response, error) {
+	return nil, errors.New("flux-health does not use the network")
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRootCommand()
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return exitClean
+	case errors.Is(err, errFindings):
+		return exitFindings
+	default:
+		complain(stderr, err)
+		return exitTrouble
+	}
+}
+
+func complain(stderr io.Writer, err error) {
+	say(stderr, "flux-health: %s", strings.Join(strings.Fields(err.Error()), " "))
+}
+
+// say writes one line to standard error, with any user's text in it made harmless.
+func say(stderr io.Writer, format string, args ...any) {
+	_, _ = fmt.Fprintln(stderr, report.WithoutCommands(report.Printable(fmt.Sprintf(format, args...)))) // there is nowhere else to say it
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "flux-health",
+		Short: "See what a Flux health check will do before a cluster does",
+		Long: `flux-health finds the healthCheckExprs in a GitOps repository, and runs each through Flux's own
+evaluator on the statuses that operators really write. It never uses the network.
+
+Exit status: 0 when nothing is at or above --fail-on, 1 when lint has such findings, 2 when the
+job could not be done.`,
+		Example:       "  flux-health lint\n  flux-health table --base origin/main --format markdown\n  flux-health suggest ExternalSecret",
+		Version:       describeVersions(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
+	})
+	root.AddCommand(newLintCommand(), newTableCommand(), newEvalCommand(), newShapesCommand(), newSuggestCommand(), newExplainCommand())
+	return root
+}

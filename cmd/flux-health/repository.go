@@ -1,0 +1,200 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"testing/fstest"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fluxhealth/flux-health/internal/config"
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+const (
+	stdinName     = "<stdin>"
+	maxStdinBytes = 128 << 20
+)
+
+// walkFlags are those of the commands that read a repository.
+type walkFlags struct {
+	*catalogueFlags
+	roots              []string
+	sources, variables map[string]string
+	base               string
+	probes             bool
+}
+
+func addWalkFlags(command *cobra.Command, baseUsage string) *walkFlags {
+	f := &walkFlags{
+		catalogueFlags: addCatalogueFlags(command),
+		sources:        addPairs(command, "source", "NAME=DIR", "the folder at which a Flux source starts"),
+		variables:      addPairs(command, "var", "KEY=VALUE", "a postBuild variable"),
+	}
+	command.Flags().StringArrayVar(&f.roots, "root", nil, "a cluster's entry point `DIR`, in place of those that are found (repeatable)")
+	command.Flags().StringVar(&f.base, "base", "", baseUsage)
+	return f
+}
+
+// repository is what lint and table read: a work tree, or standard input.
+type repository struct {
+	*settings
+	flags    *walkFlags
+	files    fs.FS
+	remotes  []string
+	rendered bool
+	stderr   io.Writer
+}
+
+func (f *walkFlags) open(command *cobra.Command, paths []string) (*repository, error) {
+	r := &repository{flags: f, rendered: slices.Contains(paths, "-"), stderr: command.ErrOrStderr()}
+	if command.Flags().Changed("base") && f.base == "" {
+		return nil, errors.New("--base is empty; name a revision, such as origin/main")
+	}
+	if r.rendered {
+		if len(paths) > 1 || f.base != "" {
+			return nil, errors.New("- reads standard input, and goes with neither another path nor --base")
+		}
+		text, err := io.ReadAll(io.LimitReader(command.InOrStdin(), maxStdinBytes+1))
+		if err != nil {
+			return nil, err
+		}
+		if len(text) > maxStdinBytes {
+			return nil, fmt.Errorf("%s: over the limit of %d MiB on standard input", stdinName, maxStdinBytes>>20)
+		}
+		r.files, paths = fstest.MapFS{stdinName: {Data: text}}, nil
+	}
+	var err error
+	if r.settings, err = f.load(paths...); err != nil {
+		return nil, err
+	}
+	if r.rendered {
+		r.checkout.Scope = []string{"."}
+	} else {
+		r.files, r.remotes = r.checkout.WorkTree(command.Context())
+	}
+	return r, nil
+}
+
+// options lays the flags over a config file.
+func (r *repository) options(from *config.Config) (lint.Options, error) {
+	options := lint.Options{
+		Catalogue: r.catalogue, Versions: r.pins(from), Levels: from.Rules, Ignore: from.Ignore, Remotes: r.remotes,
+		Sources: map[string]lint.Source{}, Variables: map[string]string{}, Rendered: r.rendered, Probes: r.flags.probes,
+	}
+	maps.Copy(options.Variables, from.Variables)
+	maps.Copy(options.Variables, r.flags.variables)
+	if r.rendered {
+		return options, nil
+	}
+	for name, dir := range from.Sources {
+		options.Sources[name] = lint.Source{Dir: config.Clean(dir)}
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.flags.sources)) {
+		dir, inside, err := r.locate(r.flags.sources[name])
+		if err != nil {
+			return options, fmt.Errorf("--source: %w", err)
+		}
+		if options.Sources[name] = (lint.Source{Dir: dir}); !inside {
+			options.Sources[name] = lint.Source{Dir: dir, FS: os.DirFS(r.flags.sources[name])}
+		}
+	}
+	for _, given := range r.flags.roots {
+		dir, _, err := r.locate(given)
+		if err != nil {
+			return options, fmt.Errorf("--root: %w", err)
+		}
+		options.Roots = append(options.Roots, dir)
+	}
+	if options.Roots == nil {
+		for _, dir := range from.Roots {
+			options.Roots = append(options.Roots, config.Clean(dir))
+		}
+	}
+	return options, nil
+}
+
+// locate takes a flag's folder from the current folder or, failing that, from the repository's root.
+func (r *repository) locate(given string) (dir string, inside bool, err error) {
+	if dir, inside, err = r.checkout.Relative(given); err != nil {
+		if _, missing := r.checkout.Root.Stat(config.Clean(given)); missing == nil {
+			return config.Clean(given), true, nil
+		}
+	}
+	return dir, inside, err
+}
+
+// lint lints the work tree, or the same tree with some files changed.
+func (r *repository) lint(ctx context.Context, files fs.FS) (*lint.Report, error) {
+	options, err := r.options(r.config)
+	if err != nil {
+		return nil, err
+	}
+	return r.run(ctx, files, options)
+}
+
+func (r *repository) run(ctx context.Context, files fs.FS, options lint.Options) (*lint.Report, error) {
+	watch := startWatch(r.stderr)
+	defer watch.stop()
+	options.Watch = watch.building
+	return lint.Run(ctx, files, options)
+}
+
+// lintBase lints the revision of --base under its own config file, or under today's if it has none that loads.
+func (r *repository) lintBase(ctx context.Context) (_ *lint.Report, commit string, err error) {
+	if commit, err = r.checkout.Base(ctx, r.flags.base); err != nil {
+		return nil, "", err
+	}
+	revision, err := r.checkout.At(ctx, commit)
+	if err != nil {
+		return nil, "", err
+	}
+	defer func() { err = cmp.Or(err, revision.Close()) }()
+	from := r.config
+	if own, err := config.Find(revision); err == nil && own.Name != "" && r.flags.config == "" {
+		from = own
+	}
+	options, err := r.options(from)
+	if err != nil {
+		return nil, "", err
+	}
+	isNew := func(dir string) bool {
+		_, err := revision.Lstat(dir)
+		return err != nil
+	}
+	options.Roots = slices.DeleteFunc(options.Roots, isNew)
+	maps.DeleteFunc(options.Sources, func(_ string, source lint.Source) bool { return source.FS == nil && isNew(source.Dir) })
+	report, err := r.run(ctx, revision, options)
+	if err != nil {
+		return nil, "", fmt.Errorf("at %s: %w", r.flags.base, err)
+	}
+	return report, commit, nil
+}
+
+func (r *repository) wantsFinding(f lint.Finding) bool {
+	return r.checkout.InScope(f.File) || f.OwnerFile != "" && r.checkout.InScope(f.OwnerFile) || slices.ContainsFunc(f.Affects, r.checkout.InScope)
+}
+
+func (r *repository) wantsCheck(c *lint.Check) bool {
+	return r.checkout.InScope(c.File) || r.checkout.InScope(c.OwnerFile)
+}
+
+// narrow keeps what concerns the paths that were asked for.
+func (r *repository) narrow(report *lint.Report) *lint.Report {
+	return &lint.Report{
+		Findings: keep(report.Findings, r.wantsFinding),
+		Checks:   keep(report.Checks, r.wantsCheck),
+		Skipped:  keep(report.Skipped, func(s lint.Skipped) bool { return r.checkout.InScope(s.Path) }),
+	}
+}
+
+func keep[T any](items []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
+}

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fluxhealth/flux-health/internal/checkout"
+	"github.com/fluxhealth/flux-health/internal/config"
+	"github.com/fluxhealth/flux-health/lint"
+	"github.com/fluxhealth/flux-health/shapes"
+)
+
+// catalogueFlags are those of every command that uses the catalogue.
+type catalogueFlags struct {
+	config   string
+	shapes   []string
+	versions map[string]string
+}
+
+func addCatalogueFlags(command *cobra.Command) *catalogueFlags {
+	f := &catalogueFlags{versions: addPairs(command, "operator-version", "NAME=VERSION", "an operator's version or range")}
+	command.Flags().StringVar(&f.config, "config", "", "the config `FILE` (default "+config.Names[0]+" at the repository's root)")
+	command.Flags().StringArrayVar(&f.shapes, "shapes", nil, "a `PATH` of your own shape files, or one such file (repeatable)")
+	return f
+}
+
+// settings is the config file with the flags laid over it.
+type settings struct {
+	checkout  *checkout.Checkout
+	config    *config.Config
+	catalogue *shapes.Catalogue
+	flags     *catalogueFlags
+}
+
+// load opens the repository around the paths, or around the current folder when there are none.
+func (f *catalogueFlags) load(paths ...string) (*settings, error) {
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	s := &settings{flags: f, catalogue: shapes.Builtin()}
+	var err error
+	if s.checkout, err = checkout.Open(paths, config.Names); err != nil {
+		return nil, err
+	}
+	if s.config, err = f.readConfig(s.checkout.Root.FS()); err != nil {
+		return nil, err
+	}
+	for _, dir := range s.config.Shapes {
+		if s.catalogue, err = s.catalogue.With(s.checkout.Root.FS(), config.Clean(dir)); err != nil {
+			return nil, fmt.Errorf("shapes: %w", err)
+		}
+	}
+	for _, given := range f.shapes {
+		absolute, err := filepath.Abs(given)
+		if err != nil {
+			return nil, err
+		}
+		if s.catalogue, err = s.catalogue.With(os.DirFS(filepath.Dir(absolute)), filepath.Base(absolute)); err != nil {
+			return nil, fmt.Errorf("--shapes: %w", err)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.versions)) {
+		if _, err = s.catalogue.Operator(name); err == nil {
+			err = shapes.ValidateVersion(f.versions[name])
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--operator-version: %w", err)
+		}
+	}
+	return s, s.config.CheckOperators(s.catalogue)
+}
+
+func (f *catalogueFlags) readConfig(root fs.FS) (*config.Config, error) {
+	if f.config == "" {
+		return config.Find(root)
+	}
+	file, err := os.Open(f.config)
+	if err != nil {
+		return nil, fmt.Errorf("--config: %w", err)
+	}
+	defer file.Close()
+	return config.Read(f.config, file)
+}
+
+// pins returns the operators' versions from a config file and, over those, from the flags.
+func (s *settings) pins(from *config.Config) map[string]lint.Pin {
+	pins := map[string]lint.Pin{}
+	for name, version := range from.OperatorVersions {
+		if _, err := s.catalogue.Operator(name); err == nil { // a base revision may name one whose shapes have since gone
+			pins[name] = lint.Pin{Version: version, From: from.Name}
+		}
+	}
+	for name, version := range s.flags.versions {
+		pins[name] = lint.Pin{Version: version, From: "--operator-version"}
+	}
+	return pins
+}
+
+// kind returns a kind at its pinned version, or else at the newest.
+func (s *settings) kind(name string) (*shapes.Kind, lint.Pin, error) {
+	all, err := s.catalogue.Find(name)
+	if err != nil {
+		return nil, lint.Pin{}, err
+	}
+	kind, pin, err := s.pins(s.config)[all.Operator.Name].Select(all)
+	if err == nil && len(kind.Shapes) == 0 {
+		err = fmt.Errorf("the catalogue has no %s in %s %s", kind.Name, kind.Operator.Name, kind.Version)
+	}
+	return kind, pin, err
+}

@@ -1,0 +1,108 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/fluxhealth/flux-health/internal/words"
+	"github.com/fluxhealth/flux-health/shapes"
+)
+
+// Kinds lists the catalogue, one line a kind.
+func (t Terminal) Kinds(kinds []*shapes.Kind) error {
+	return t.write(func(p *page) {
+		grid := [][]cell{heading("kind", "operator", "versions", "shapes")}
+		for _, kind := range kinds {
+			grid = append(grid, []cell{{kind.GroupKind().String(), plain}, {kind.Operator.Name, plain}, {versionsOf(kind), plain}, {strconv.Itoa(len(kind.Shapes)), plain}})
+		}
+		p.grid("", grid)
+		p.line()
+		p.paragraph("", words.Count(len(kinds), "kind")+". flux-health shapes KIND shows a kind's shapes with their evidence.", bold)
+	})
+}
+
+func versionsOf(kind *shapes.Kind) string {
+	versions := kind.Operator.Versions
+	if kind.Version != "" || len(versions) < 2 {
+		return cmp.Or(kind.Version, kind.Operator.Newest(), "any")
+	}
+	return versions[0] + " to " + kind.Operator.Newest()
+}
+
+// Shapes writes the shapes of some kinds, with their evidence and their stories.
+func (t Terminal) Shapes(kinds []*shapes.Kind) error {
+	return t.write(func(p *page) {
+		for _, kind := range kinds {
+			p.paragraph("", fmt.Sprintf("%s (%s), %s %s", kind.Name, kind.APIVersion, kind.Operator.Name, versionsOf(kind)), bold)
+			p.line()
+			for _, shape := range slices.SortedStableFunc(slices.Values(kind.Shapes), byClass) {
+				p.shape(shape)
+			}
+			for _, story := range kind.Stories {
+				steps := mapped(story.Steps, func(step shapes.Step) string { return shortID(step.Shape.ID) })
+				p.paragraph("story ", story.Name+": "+strings.Join(steps, " > "), plain)
+			}
+			p.line()
+		}
+		p.paragraph("", "Classes are model-labelled from the cited evidence.", faint)
+	})
+}
+
+func shortID(id string) string { return id[strings.LastIndexByte(id, '/')+1:] }
+
+func (p *page) shape(shape *shapes.Shape) {
+	p.paragraph("", shape.ID, bold)
+	p.paragraph("  ", fmt.Sprintf("%s: %s. %s", shape.Class, shape.Label, shape.Meaning), plain)
+	for _, fact := range [][2]string{{"versions", shape.Versions.String()}, {"needs", shape.When.String()}, {"looks like", shortID(shape.LooksLike)}} {
+		if fact[1] != "" {
+			p.paragraph("  "+fact[0]+": ", fact[1], plain)
+		}
+	}
+	if shape.Unconfirmed {
+		p.paragraph("  ", "its class is unconfirmed", amber)
+	}
+	for _, evidence := range shape.Evidence {
+		p.paragraph("  "+evidence.Grade+": ", evidence.Text, faint)
+	}
+	p.line()
+}
+
+type jsonShape struct {
+	ID          string       `json:"id"`
+	Operator    string       `json:"operator"`
+	APIVersion  string       `json:"apiVersion"`
+	Kind        string       `json:"kind"`
+	Class       shapes.Class `json:"class"`
+	Unconfirmed bool         `json:"unconfirmed"`
+	State       string       `json:"state"`
+	Meaning     string       `json:"meaning"`
+	shapes.Span
+	When      string            `json:"when,omitempty"`
+	LooksLike string            `json:"looksLike,omitempty"`
+	Evidence  string            `json:"evidence"`
+	Citations []shapes.Evidence `json:"citations"`
+	Object    map[string]any    `json:"object"`
+}
+
+// JSONShapes writes the shapes of some kinds.
+func JSONShapes(w io.Writer, kinds []*shapes.Kind) error {
+	all := []jsonShape{}
+	for _, kind := range kinds {
+		for _, shape := range kind.Shapes {
+			apiVersion, _ := shape.Object["apiVersion"].(string)
+			all = append(all, jsonShape{
+				ID: shape.ID, Operator: kind.Operator.Name, APIVersion: apiVersion, Kind: kind.Name, Class: shape.Class, Unconfirmed: shape.Unconfirmed,
+				State: shape.Label, Meaning: shape.Meaning, Span: shape.Versions, When: shape.When.String(), LooksLike: shape.LooksLike,
+				Evidence: strings.Join(mapped(shape.Evidence, shapes.Evidence.String), "; "), Citations: shape.Evidence, Object: shape.Object,
+			})
+		}
+	}
+	return writeJSON(w, struct {
+		Version int         `json:"version"`
+		Shapes  []jsonShape `json:"shapes"`
+	}{jsonVersion, all})
+}

@@ -1,0 +1,81 @@
+package report
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suite struct {
+		junitCounts
+		Cases []junitCase `xml:"testcase"`
+	} `xml:"testsuite"`
+}
+
+type junitCounts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr"`
+}
+
+type junitCase struct {
+	Name      string        `xml:"name,attr"`
+	ClassName string        `xml:"classname,attr"`
+	File      string        `xml:"file,attr"`
+	Line      int           `xml:"line,attr,omitempty"`
+	Failure   *junitMessage `xml:"failure"`
+	Skipped   *junitMessage `xml:"skipped"`
+	Output    string        `xml:"system-out,omitempty"`
+}
+
+type junitMessage struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr,omitempty"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit writes a test case for each finding, which fails if the finding fails the run, and one for each check that has none.
+func JUnit(w io.Writer, result Lint) error {
+	var out junitSuites
+	counts, names := junitCounts{Name: "flux-health"}, map[string]int{}
+	add := func(name, file string, line int, one junitCase) {
+		if names[file+name]++; names[file+name] > 1 { // readers drop a case whose name they have seen
+			name += fmt.Sprintf(" (%d)", names[file+name])
+		}
+		one.Name, one.ClassName, one.File, one.Line = Printable(name), Printable(file), Printable(file), line
+		out.Suite.Cases, counts.Tests = append(out.Suite.Cases, one), counts.Tests+1
+	}
+	flagged := map[string]bool{}
+	for _, f := range result.Findings {
+		entry, _, _ := strings.Cut(f.About, " ")
+		kind, _, _ := strings.Cut(entry, ".")
+		flagged[ownerOf(f)+kind] = true
+		text := Printable(fmt.Sprintf("%s:%d:%d: %s: %s", f.File, f.Line, f.Column, f.Severity, f.Message()))
+		one := junitCase{Output: text}
+		if f.Severity.AtLeast(result.FailOn) {
+			one, counts.Failures = junitCase{Failure: &junitMessage{Message: Printable(f.Summary), Type: f.Rule, Text: text}}, counts.Failures+1
+		}
+		add(fmt.Sprintf("%s: %s: %s", f.Rule, ownerOf(f), f.About), f.File, f.Line, one)
+	}
+	for _, check := range those(result.Checks, func(c *lint.Check) bool { return !flagged[inCluster(c.Owner, c.Cluster)+c.Kind] }) {
+		add(inCluster(check.Owner, check.Cluster)+": "+subjectOf(check), check.File, check.Line, junitCase{})
+	}
+	for _, s := range result.Skipped {
+		add("not analysed", s.Path, s.Line, junitCase{Skipped: &junitMessage{Message: Printable(s.Reason)}})
+		counts.Skipped++
+	}
+	out.junitCounts, out.Suite.junitCounts = counts, counts
+	text, err := xml.MarshalIndent(out, "", "  ")
+	if err == nil {
+		_, err = io.WriteString(w, xml.Header+commandAnywhere.ReplaceAllString(string(text), "#&#35;$1[")+"\n")
+	}
+	return err
+}

@@ -1,0 +1,69 @@
+package report
+
+import (
+	"io"
+	"slices"
+
+	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+// Object is the result on one of the user's own objects.
+type Object struct {
+	Ref   lint.Ref `json:"object"`
+	State string   `json:"state"`
+	// Builtin reports that no entry covers the object, so that kstatus judged it.
+	Builtin bool `json:"builtin"`
+	eval.Result
+}
+
+func (o Object) remark() string {
+	switch {
+	case o.Builtin:
+		return "no entry: kstatus"
+	case o.Gated:
+		return "generation gate: observedGeneration is behind"
+	case o.Verdict == eval.Unknown:
+		return "still waiting"
+	}
+	return ""
+}
+
+func clausesIn(objects []Object) []eval.Clause {
+	return slices.DeleteFunc(eval.Clauses(), func(clause eval.Clause) bool {
+		return !slices.ContainsFunc(objects, func(o Object) bool { return o.Cell(clause) != eval.Unset })
+	})
+}
+
+func causesIn(objects []Object) []string {
+	return causes(mapped(objects, func(o Object) eval.Result { return o.Result }))
+}
+
+// Objects writes one row an object.
+func (t Terminal) Objects(objects []Object) error {
+	return t.write(func(p *page) {
+		clauses := clausesIn(objects)
+		grid := [][]cell{append(append(heading("object", "state"), clauseHeading(clauses)...), heading("verdict", "")...)}
+		for _, o := range objects {
+			cells := []cell{{o.Ref.String(), plain}, {o.State, plain}}
+			grid = append(grid, append(append(cells, resultCells(clauses, o.Result)...), cell{o.remark(), faint}))
+		}
+		p.grid("", grid)
+		p.line()
+		for _, note := range append(causesIn(objects), "* decided the verdict.") {
+			p.paragraph("", note, faint)
+		}
+	})
+}
+
+// MarkdownObjects writes one row an object.
+func MarkdownObjects(w io.Writer, objects []Object) error {
+	var m markdown
+	clauses := clausesIn(objects)
+	rows := mapped(objects, func(o Object) []string {
+		return slices.Concat([]string{cellCode(o.Ref.String()), cellCode(o.State)}, markdownResult(clauses, o.Result), []string{escape(o.remark())})
+	})
+	m.table(slices.Concat([]string{"Object", "State"}, clauseTitles(clauses), []string{"Verdict", ""}), rows)
+	m.bullets(mapped(causesIn(objects), escape))
+	return m.flush(w)
+}

@@ -1,0 +1,189 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/probes"
+	"github.com/fluxhealth/flux-health/internal/words"
+	"github.com/fluxhealth/flux-health/lint"
+	"github.com/fluxhealth/flux-health/shapes"
+)
+
+// This file words truth tables the same way for the terminal and for Markdown.
+
+var classOrder = []shapes.Class{
+	shapes.Progressing, shapes.Healthy, shapes.Degraded, shapes.Stale, shapes.Hollow, shapes.Retrying, shapes.Blocked, shapes.Terminal, shapes.Paused, probes.Class,
+}
+
+func byClass(a, b *shapes.Shape) int {
+	return slices.Index(classOrder, a.Class) - slices.Index(classOrder, b.Class)
+}
+
+// foldedRow is the rows that differ only in what the table does not show, such as a message.
+type foldedRow struct {
+	lint.Row
+	shapes []*shapes.Shape
+}
+
+func foldRows(rows []lint.Row) []foldedRow {
+	groups := groupBy(rows, func(row lint.Row) string {
+		return fmt.Sprint(row.Shape.Label, row.Shape.Class, row.Result, row.Doubtful)
+	})
+	folded := mapped(groups, func(group []lint.Row) foldedRow {
+		// It is marked as its most telling member would be.
+		best := slices.MinFunc(group, func(a, b lint.Row) int { return excuses(a) - excuses(b) })
+		return foldedRow{best, mapped(group, func(row lint.Row) *shapes.Shape { return row.Shape })}
+	})
+	slices.SortStableFunc(folded, func(a, b foldedRow) int { return byClass(a.Shape, b.Shape) })
+	return folded
+}
+
+func excuses(row lint.Row) int {
+	switch {
+	case !row.Reachable:
+		return 2
+	case row.Shape.LooksLike != "":
+		return 1
+	}
+	return 0
+}
+
+// mark is "!" for a wrong verdict that can happen, and "~" for one that cannot or that no finding blames on the expression.
+func mark(row lint.Row) string {
+	switch mistake := row.Mistake(); {
+	case row.Doubtful:
+		return "?"
+	case mistake == eval.Right:
+		return ""
+	case excuses(row) > 0 || mistake == eval.Stale || mistake == eval.Hollow || mistake == eval.Slow:
+		return "~"
+	}
+	return "!"
+}
+
+// remark says what is wrong with a row, or else why its verdict is what it is.
+func remark(row lint.Row) string {
+	var parts []string
+	switch {
+	case row.Doubtful:
+		parts = append(parts, "depends on your object")
+	case row.Mistake() != eval.Right && row.Shape.LooksLike != "":
+		parts = append(parts, string(row.Mistake()), "looks healthy")
+	case row.Mistake() != eval.Right:
+		parts = append(parts, string(row.Mistake()))
+	case row.Verdict == eval.Unknown:
+		parts = append(parts, "still waiting")
+	}
+	if row.Gated {
+		parts = append(parts, "generation gate")
+	}
+	if row.Shape.Unconfirmed {
+		parts = append(parts, "unconfirmed")
+	}
+	if !row.Reachable {
+		parts = append(parts, "other spec")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// legend explains only the signs that the rows have.
+func legend(rows []foldedRow) []string {
+	var notes []string
+	note := func(test func(foldedRow) bool, text string) {
+		if slices.ContainsFunc(rows, test) {
+			notes = append(notes, text)
+		}
+	}
+	note(func(row foldedRow) bool { return row.Gated }, "generation gate: status.observedGeneration is behind, so Flux runs no clause.")
+	note(func(row foldedRow) bool { return !row.Reachable }, "other spec: the checked objects' spec does not lead to this state.")
+	note(func(row foldedRow) bool { return strings.Contains(remark(row.Row), "looks healthy") }, "looks healthy: no expression can tell this state from a good one.")
+	return append(notes, causes(mapped(rows, func(row foldedRow) eval.Result { return row.Result }))...)
+}
+
+func causes(results []eval.Result) []string {
+	var texts []string
+	for _, result := range results {
+		if result.Error != "" {
+			texts = append(texts, fmt.Sprintf("Unknown: %s errors with %q, and Flux keeps waiting.", cmp.Or(result.DecidedBy, "kstatus"), result.Error))
+		}
+	}
+	return distinct(texts)
+}
+
+// clausesOf lists the clauses that a check has.
+func clausesOf(check eval.Check) []eval.Clause {
+	return slices.DeleteFunc(eval.Clauses(), func(clause eval.Clause) bool { return check.Text(clause) == "" })
+}
+
+// outcome words the end of a story.
+func outcome(ending eval.Ending) string {
+	switch {
+	case ending.Tolerated:
+		return "tolerated"
+	case ending.Outcome == eval.TimesOut:
+		return "times out after " + words.Duration(ending.After)
+	}
+	return string(ending.Outcome)
+}
+
+// isWelcome reports the end that a story should have: it passes if it ends well, and else does not.
+func isWelcome(story shapes.Story, ending eval.Ending) bool {
+	switch last := story.Steps[len(story.Steps)-1].Shape.Class; {
+	case ending.Outcome == eval.PassesTooEarly:
+		return false
+	case last == shapes.Healthy:
+		return ending.Outcome == eval.Passes
+	case last == shapes.Degraded || last == shapes.Paused:
+		return ending.Outcome != eval.FailsAtOnce
+	}
+	return true
+}
+
+// basis says what a table's rows are.
+func basis(table lint.Table) string {
+	if table.Operator == "" {
+		return cmp.Or(table.Kind, "The group") + " is not in the catalogue: these rows are generic probes, made from the fields and values that the clauses name."
+	}
+	text := strings.TrimSpace(fmt.Sprintf("%s as written by %s %s", table.Kind, table.Operator, table.Version.Version))
+	if table.Version.From != "" {
+		text += " (" + table.Version.From + ")"
+	}
+	return text
+}
+
+func subjectOf(check *lint.Check) string {
+	if check.Kind == "" {
+		return "every kind in " + check.APIVersion
+	}
+	return check.Kind
+}
+
+// caveats say why a check's table may not be what a cluster does.
+func caveats(check *lint.Check) []string {
+	var texts []string
+	if check.Invalid != "" {
+		texts = append(texts, "Flux refuses this entry: "+check.Invalid+".")
+	}
+	if check.NeverRuns != "" {
+		texts = append(texts, "It never runs: "+check.NeverRuns+".")
+	}
+	if check.AsWritten != "" {
+		texts = append(texts, "Read as written, since "+check.AsWritten+".")
+	}
+	return texts
+}
+
+// sameTables groups the checks whose tables and stories would read the same.
+func sameTables(checks []*lint.Check) [][]*lint.Check {
+	return groupBy(checks, func(c *lint.Check) string {
+		parts := []any{c.APIVersion, c.Kind, c.Check, c.Timeout, caveats(c)}
+		for _, table := range c.Tables {
+			parts = append(parts, basis(table), mapped(table.Rows, func(row lint.Row) bool { return row.Reachable }))
+		}
+		return fmt.Sprint(parts...)
+	})
+}

@@ -1,0 +1,115 @@
+package report
+
+import (
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+type sarifLog struct {
+	Schema  string     `json:"$schema"`
+	Version string     `json:"version"`
+	Runs    []sarifRun `json:"runs"`
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver struct {
+			Name    string      `json:"name"`
+			Version string      `json:"version"`
+			Rules   []sarifRule `json:"rules"`
+		} `json:"driver"`
+	} `json:"tool"`
+	Invocations []sarifInvocation `json:"invocations"`
+	ColumnKind  string            `json:"columnKind"`
+	Results     []sarifResult     `json:"results"`
+}
+
+type sarifText struct {
+	Text     string `json:"text"`
+	Markdown string `json:"markdown,omitempty"`
+}
+
+type sarifLevel struct {
+	Level lint.Severity `json:"level"`
+}
+
+type sarifRule struct {
+	ID      string     `json:"id"`
+	Short   sarifText  `json:"shortDescription"`
+	Full    sarifText  `json:"fullDescription"`
+	Help    sarifText  `json:"help"`
+	Default sarifLevel `json:"defaultConfiguration"`
+}
+
+type sarifInvocation struct {
+	Successful    bool        `json:"executionSuccessful"`
+	Notifications []sarifNote `json:"toolExecutionNotifications"`
+}
+
+type sarifNote struct {
+	sarifLevel
+	Message   sarifText       `json:"message"`
+	Locations []sarifLocation `json:"locations"`
+}
+
+type sarifResult struct {
+	RuleID    string `json:"ruleId"`
+	RuleIndex int    `json:"ruleIndex"`
+	sarifNote
+	Fingerprints map[string]string `json:"partialFingerprints"`
+}
+
+type sarifLocation struct {
+	Physical struct {
+		Artifact struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region struct {
+			StartLine   int `json:"startLine"`
+			StartColumn int `json:"startColumn,omitempty"`
+			EndLine     int `json:"endLine,omitempty"`
+			EndColumn   int `json:"endColumn,omitempty"`
+		} `json:"region"`
+	} `json:"physicalLocation"`
+}
+
+// linkEscapes keeps brackets from being read as one of SARIF's embedded links.
+var linkEscapes = strings.NewReplacer("](", `\](`)
+
+func newSARIFNote(level lint.Severity, message string, at lint.Range) sarifNote {
+	var location sarifLocation
+	location.Physical.Artifact.URI = (&url.URL{Path: at.File}).String()
+	region := &location.Physical.Region
+	region.StartLine, region.StartColumn, region.EndLine, region.EndColumn = max(at.Line, 1), at.Column, at.EndLine, at.EndColumn
+	return sarifNote{sarifLevel{level}, sarifText{Text: linkEscapes.Replace(message)}, []sarifLocation{location}}
+}
+
+// SARIF writes a SARIF 2.1.0 log for code scanning.
+func SARIF(w io.Writer, result Lint) error {
+	rules := lint.Rules()
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
+	run.Tool.Driver.Name, run.Tool.Driver.Version = "flux-health", result.Versions.Tool
+	run.Tool.Driver.Rules = mapped(rules, func(rule lint.Rule) sarifRule {
+		introduction := strings.SplitN(strings.ReplaceAll(rule.Page(), "\r", ""), "\n\n", 3)[1]
+		return sarifRule{
+			ID: rule.Name, Short: sarifText{Text: rule.Summary}, Full: sarifText{Text: oneLine(introduction)},
+			Help: sarifText{Text: rule.Page(), Markdown: rule.Page()}, Default: sarifLevel{rule.Severity},
+		}
+	})
+	run.Invocations = []sarifInvocation{{Successful: true, Notifications: mapped(result.Skipped, func(s lint.Skipped) sarifNote {
+		return newSARIFNote(lint.Note, "Not analysed: "+s.Reason, lint.Range{File: s.Path, Line: s.Line})
+	})}}
+	findings := atOnePlace(result.Findings)
+	for i, fingerprint := range fingerprints(findings) {
+		f := findings[i]
+		run.Results = append(run.Results, sarifResult{
+			RuleID: f.Rule, RuleIndex: slices.IndexFunc(rules, func(rule lint.Rule) bool { return rule.Name == f.Rule }),
+			sarifNote: newSARIFNote(f.Severity, f.Message(), f.Range), Fingerprints: map[string]string{"fluxHealth/v1": fingerprint},
+		})
+	}
+	return writeJSON(w, sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}})
+}

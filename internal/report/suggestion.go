@@ -1,0 +1,84 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/suggest"
+	"github.com/fluxhealth/flux-health/internal/words"
+	"github.com/fluxhealth/flux-health/lint"
+	"github.com/fluxhealth/flux-health/shapes"
+)
+
+// apiVersionOf returns the version that the operator serves at the kind's version.
+func apiVersionOf(kind *shapes.Kind) string {
+	healthy := kind.Shapes[slices.IndexFunc(kind.Shapes, func(shape *shapes.Shape) bool { return shape.Class == shapes.Healthy })]
+	return fmt.Sprint(healthy.Object["apiVersion"])
+}
+
+// Entry gives a suggestion as an item of healthCheckExprs, with its notes as comments.
+func Entry(suggestion *suggest.Suggestion, version lint.Pin) string {
+	const commentWidth = 96
+	kind := suggestion.Kind
+	proof := "Proved"
+	if !suggestion.Proved {
+		proof = "Tried, but not proved,"
+	}
+	intro := strings.TrimSpace(fmt.Sprintf("%s on %s of %s %s", proof, words.Count(len(kind.Shapes), "shape"), kind.Operator.Name, version.Version))
+	if version.From != "" {
+		intro += " (" + version.From + ")"
+	}
+	var lines []string
+	for _, note := range append([]string{intro + "."}, suggestion.Notes...) {
+		lines = append(lines, mapped(wrap(note, commentWidth), func(line string) string { return "# " + line })...)
+	}
+	lines = append(lines, "- apiVersion: "+Printable(apiVersionOf(kind)), "  kind: "+Printable(kind.Name))
+	for _, clause := range clausesOf(suggestion.Check) {
+		lines = append(lines, "  "+string(clause)+": >-")
+		lines = append(lines, mapped(fold(Printable(suggestion.Check.Text(clause))), func(line string) string { return "    " + line })...)
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+// fold breaks an expression after its operators, where a folded scalar puts the space back.
+func fold(expression string) []string {
+	const longest = 92
+	var lines []string
+	for _, alternative := range strings.SplitAfter(expression, "|| ") {
+		for _, term := range strings.SplitAfter(alternative, "&& ") {
+			if len(lines) == 0 || len(lines[len(lines)-1])+len(term) > longest && !strings.HasPrefix(term, " ") {
+				lines = append(lines, "")
+			}
+			lines[len(lines)-1] += term
+		}
+	}
+	return mapped(lines, func(line string) string { return strings.TrimSuffix(line, " ") })
+}
+
+// JSONSuggestion writes a suggestion.
+func JSONSuggestion(w io.Writer, suggestion *suggest.Suggestion, version lint.Pin) error {
+	kind := suggestion.Kind
+	return writeJSON(w, struct {
+		Version    int    `json:"version"`
+		APIVersion string `json:"apiVersion"`
+		Kind       string `json:"kind"`
+		eval.Check
+		Operator jsonOperator `json:"operator"`
+		Proved   bool         `json:"proved"`
+		Notes    []string     `json:"notes"`
+	}{jsonVersion, apiVersionOf(kind), kind.Name, suggestion.Check, jsonOperator{kind.Name, kind.Operator.Name, version.Version, version.From}, suggestion.Proved, orEmpty(suggestion.Notes)})
+}
+
+// Rules lists the rules.
+func (t Terminal) Rules(rules []lint.Rule) error {
+	return t.write(func(p *page) {
+		p.grid("", append([][]cell{heading("rule", "level", "fires when")}, mapped(rules, func(rule lint.Rule) []cell {
+			return []cell{{rule.Name, bold}, {string(rule.Severity), severityStyles[rule.Severity]}, {rule.Summary, plain}}
+		})...))
+		p.line()
+		p.line(cell{"flux-health explain RULE shows a rule's page.", plain})
+	})
+}

@@ -1,0 +1,145 @@
+package report
+
+import (
+	"io"
+	"strings"
+
+	"github.com/fatih/color"
+	"github.com/mitchellh/go-wordwrap"
+	"github.com/rivo/uniseg"
+
+	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+const width = 100
+
+// Terminal writes text for people. Whatever goes through it is made printable.
+type Terminal struct {
+	Out    io.Writer
+	Colour bool
+}
+
+type style []color.Attribute
+
+var (
+	plain style
+	bold  = style{color.Bold}
+	faint = style{color.Faint}
+	red   = style{color.FgRed, color.Bold}
+	amber = style{color.FgYellow}
+	green = style{color.FgGreen}
+	blue  = style{color.FgCyan}
+
+	severityStyles = map[lint.Severity]style{lint.Error: red, lint.Warning: amber, lint.Note: blue}
+	verdictStyles  = map[string]style{string(eval.Current): green, string(eval.Failed): red, string(eval.Unknown): amber}
+)
+
+// cell is text with a style.
+type cell struct {
+	text  string
+	style style
+}
+
+type page struct {
+	Terminal
+	text strings.Builder
+}
+
+func (t Terminal) write(fill func(*page)) error {
+	p := &page{Terminal: t}
+	fill(p)
+	_, err := io.WriteString(t.Out, WithoutCommands(p.text.String()))
+	return err
+}
+
+// line writes cells one after another, without wrapping.
+func (p *page) line(cells ...cell) {
+	var line strings.Builder
+	for _, c := range cells {
+		text := Printable(c.text)
+		if p.Colour && c.style != nil && strings.TrimSpace(text) != "" {
+			painter := color.New(c.style...)
+			painter.EnableColor()
+			text = painter.Sprint(text)
+		}
+		line.WriteString(text)
+	}
+	p.text.WriteString(strings.TrimRight(line.String(), " ") + "\n")
+}
+
+// paragraph wraps text after a lead, and indents the following lines as far.
+func (p *page) paragraph(lead, text string, s style) {
+	for _, line := range wrap(text, width-len(lead)) {
+		p.line(cell{lead, plain}, cell{line, s})
+		lead = strings.Repeat(" ", len(lead))
+	}
+}
+
+func wrap(text string, columns int) []string {
+	if text == "" {
+		return nil
+	}
+	var lines []string
+	for line := range strings.SplitSeq(wordwrap.WrapString(Printable(text), uint(columns)), "\n") { //nolint:gosec // a width is positive
+		part, used := "", 0
+		for rest := line; rest != ""; {
+			var (
+				cluster string
+				size    int
+			)
+			cluster, rest, size, _ = uniseg.FirstGraphemeClusterInString(rest, -1)
+			if used += size; used > columns {
+				lines, part, used = append(lines, part), "", size
+			}
+			part += cluster
+		}
+		lines = append(lines, part)
+	}
+	return lines
+}
+
+// grid writes rows in columns that fit the width. The widest columns give way, and their text wraps.
+func (p *page) grid(indent string, rows [][]cell) {
+	const gap = 2
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i, c := range row {
+			widths[i] = min(max(widths[i], uniseg.StringWidth(Printable(c.text))), width)
+		}
+	}
+	for {
+		total, widest := len(indent)+gap*(len(widths)-1), 0
+		for i, w := range widths {
+			if total += w; w >= widths[widest] {
+				widest = i
+			}
+		}
+		if total <= width {
+			break
+		}
+		widths[widest]--
+	}
+	for _, row := range rows {
+		wrapped, height := make([][]string, len(row)), 1
+		for i, c := range row {
+			wrapped[i] = wrap(c.text, widths[i])
+			height = max(height, len(wrapped[i]))
+		}
+		for n := range height {
+			cells := []cell{{indent, plain}}
+			for i, c := range row {
+				text := ""
+				if n < len(wrapped[i]) {
+					text = wrapped[i][n]
+				}
+				cells = append(cells, cell{text, c.style}, cell{strings.Repeat(" ", max(widths[i]-uniseg.StringWidth(text), 0)+gap), plain})
+			}
+			p.line(cells...)
+		}
+	}
+}
+
+func heading(titles ...string) []cell {
+	return mapped(titles, func(title string) cell { return cell{title, faint} })
+}

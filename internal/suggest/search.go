@@ -1,0 +1,196 @@
+package suggest
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/shapes"
+)
+
+type search struct {
+	kind *shapes.Kind
+	// judged are the shapes on which Flux runs the clauses, and that an expression can be blamed for.
+	judged  []*shapes.Shape
+	signals []test
+}
+
+func newSearch(ctx context.Context, kind *shapes.Kind) (*search, error) {
+	s := &search{kind: kind}
+	always, err := eval.Compile(eval.Check{Current: "true"})
+	if err != nil {
+		return nil, err
+	}
+	rows, err := always.Table(ctx, kind.Shapes)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range rows {
+		if !row.Gated && row.Shape.Object["status"] != nil {
+			s.judged = append(s.judged, row.Shape)
+		}
+	}
+	for _, signal := range kind.Signals {
+		evaluator, err := eval.Compile(eval.Check{Current: signal})
+		if err != nil {
+			return nil, fmt.Errorf("a signal of %s: %w", kind.Name, err)
+		}
+		if rows, err = evaluator.Table(ctx, s.judged); err != nil {
+			return nil, err
+		}
+		cells := map[*shapes.Shape]eval.Cell{}
+		for _, row := range rows {
+			cells[row.Shape] = row.Current
+		}
+		signal = strings.Join(strings.Fields(signal), " ")
+		s.signals = append(s.signals,
+			test{signal: signal, holds: func(shape *shapes.Shape) bool { return cells[shape] == eval.True }},
+			test{signal: "!(" + signal + ")", holds: func(shape *shapes.Shape) bool { return cells[shape] == eval.False }})
+	}
+	return s, nil
+}
+
+func (s *search) of(classes ...shapes.Class) []*shapes.Shape {
+	return keep(s.judged, func(shape *shapes.Shape) bool { return slices.Contains(classes, shape.Class) })
+}
+
+func keep(all []*shapes.Shape, test func(*shapes.Shape) bool) []*shapes.Shape {
+	return slices.DeleteFunc(slices.Clone(all), func(shape *shapes.Shape) bool { return !test(shape) })
+}
+
+func (t test) count(all []*shapes.Shape) int {
+	n := 0
+	for _, shape := range all {
+		if t.holds(shape) {
+			n++
+		}
+	}
+	return n
+}
+
+// scalarPaths lists the paths outside lists that hold one of a few known strings, or a boolean.
+func (s *search) scalarPaths() []string {
+	paths := slices.Collect(maps.Keys(s.kind.Values))
+	for path, fieldType := range s.kind.Fields.Types {
+		if fieldType == shapes.Boolean && strings.HasPrefix(path, "status.") {
+			paths = append(paths, path)
+		}
+	}
+	paths = append(paths, "status.phase", "status.state", "status.ready")
+	slices.Sort(paths)
+	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return strings.Contains(path, "[]") })
+}
+
+// failedTests covers the terminal shapes with tests that hold on no shape that must not fail.
+func (s *search) failedTests() []test {
+	spared := keep(s.judged, func(shape *shapes.Shape) bool { return shape.Class != shapes.Terminal && shape.Class != shapes.Blocked })
+	open := keep(s.of(shapes.Terminal), func(shape *shapes.Shape) bool { return !shape.Unconfirmed })
+	var chosen []test
+	for len(open) > 0 {
+		var best test
+		covered := 0
+		for _, candidate := range s.signsOf(open) {
+			if n := candidate.count(open); n > covered && candidate.count(spared) == 0 {
+				best, covered = candidate, n
+			}
+		}
+		if covered == 0 {
+			break
+		}
+		chosen, open = append(chosen, best), keep(open, func(shape *shapes.Shape) bool { return !best.holds(shape) })
+	}
+	return merge(chosen)
+}
+
+// signsOf lists tests that hold on some of the shapes, the ones to prefer first.
+func (s *search) signsOf(all []*shapes.Shape) []test {
+	var plain, fresh, values []test
+	for _, shape := range all {
+		for _, c := range conditionsOf(shape) {
+			for _, reasons := range [][]string{nil, {c.reason}} {
+				// Something being False is not a failure in itself: there may be reasons for it that no shape has.
+				if reasons == nil && c.status != "True" || slices.Contains(reasons, "") {
+					continue
+				}
+				plain = append(plain, s.condition(c.name, c.status, reasons, false))
+				fresh = append(fresh, s.condition(c.name, c.status, reasons, true))
+			}
+		}
+		for _, path := range s.scalarPaths() {
+			for _, value := range shape.ValuesAt(path) {
+				values = append(values, valueIn(path, []any{value}))
+			}
+		}
+	}
+	return slices.Concat(plain, values, fresh, s.signals)
+}
+
+// currentTests picks tests that hold on every healthy shape until they rule out all that must not pass.
+func (s *search) currentTests(failing []test) []test {
+	healthy, degraded := s.of(shapes.Healthy), s.of(shapes.Degraded)
+	open := keep(s.judged, func(shape *shapes.Shape) bool {
+		return shape.LooksLike == "" && (AsksForHollow(shape) ||
+			slices.Contains([]shapes.Class{shapes.Progressing, shapes.Retrying, shapes.Blocked, shapes.Terminal}, shape.Class))
+	})
+	candidates := slices.DeleteFunc(s.marksOfHealth(healthy, open), func(t test) bool { return t.count(healthy) < len(healthy) })
+	unwelcome := s.of(shapes.Hollow, shapes.Stale)
+	var chosen []test
+	for len(candidates) > 0 && (len(open) > 0 || chosen == nil) {
+		best := slices.MinFunc(candidates, func(a, b test) int {
+			return slices.Compare(
+				[]int{a.count(open), a.count(unwelcome), -a.count(degraded), a.cost()},
+				[]int{b.count(open), b.count(unwelcome), -b.count(degraded), b.cost()})
+		})
+		if chosen != nil && best.count(open) == len(open) {
+			break
+		}
+		chosen, unwelcome, degraded = append(chosen, best), keep(unwelcome, best.holds), keep(degraded, best.holds)
+		open = keep(open, func(shape *shapes.Shape) bool {
+			return best.holds(shape) && !slices.ContainsFunc(failing, func(t test) bool { return t.holds(shape) })
+		})
+	}
+	return merge(chosen)
+}
+
+// marksOfHealth lists tests that the healthy shapes may all pass. A list of values takes in those of degraded shapes
+// where no bad shape has them.
+func (s *search) marksOfHealth(healthy, bad []*shapes.Shape) []test {
+	var tests []test
+	widened := func(valuesOf func(*shapes.Shape) []any) []any {
+		var values []any
+		for _, shape := range slices.Concat(healthy, s.of(shapes.Degraded)) {
+			for _, value := range valuesOf(shape) {
+				shared := slices.ContainsFunc(bad, func(other *shapes.Shape) bool { return slices.Contains(valuesOf(other), value) })
+				if !slices.Contains(values, value) && (shape.Class == shapes.Healthy || !shared) {
+					values = append(values, value)
+				}
+			}
+		}
+		return values
+	}
+	for _, c := range conditionsOf(healthy[0]) {
+		var reasons []string
+		for _, reason := range widened(func(shape *shapes.Shape) []any { return c.reasonsIn(shape) }) {
+			reasons = append(reasons, fmt.Sprint(reason))
+		}
+		for _, fresh := range []bool{false, true} {
+			if tests = append(tests, s.condition(c.name, c.status, nil, fresh)); !slices.Contains(reasons, "") {
+				tests = append(tests, s.condition(c.name, c.status, reasons, fresh))
+			}
+		}
+	}
+	for _, path := range s.scalarPaths() {
+		if values := widened(func(shape *shapes.Shape) []any { return scalarsAt(shape, path) }); len(values) > 0 {
+			tests = append(tests, valueIn(path, values))
+		}
+	}
+	for _, shape := range bad {
+		for _, c := range conditionsOf(shape) {
+			tests = append(tests, s.condition(c.name, c.status, nil, false).negated())
+		}
+	}
+	return append(tests, s.signals...)
+}

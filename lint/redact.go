@@ -1,0 +1,101 @@
+package lint
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/probes"
+	"github.com/fluxhealth/flux-health/shapes"
+)
+
+// shortSecret is the length under which a value is hidden only as a whole word, since it occurs in other words by chance.
+const shortSecret = 6
+
+var secretPart = regexp.MustCompile(`\w{4,}`)
+
+// redactor puts a variable's name back in the place of its value from a Secret.
+type redactor struct {
+	names   map[string]string
+	pattern *regexp.Regexp
+}
+
+func newRedactor(secrets map[string]string, checks []*Check) redactor {
+	names := maps.Clone(secrets)
+	for value, name := range secrets {
+		// A message may quote one token of a clause.
+		if slices.ContainsFunc(checks, func(c *Check) bool { return strings.Contains(c.InProgress+c.Failed+c.Current, value) }) {
+			for _, part := range secretPart.FindAllString(value, -1) {
+				names[part] = min(cmp.Or(names[part], name), name)
+			}
+		}
+	}
+	values := slices.SortedFunc(maps.Keys(names), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	for i, value := range values {
+		if values[i] = regexp.QuoteMeta(strings.ToValidUTF8(value, "?")); len(value) < shortSecret {
+			values[i] = `(?:\b|^)` + values[i] + `(?:\b|$)`
+		}
+	}
+	return redactor{names, regexp.MustCompile(strings.Join(values, "|"))}
+}
+
+func (r redactor) hide(texts ...*string) {
+	for _, text := range texts {
+		*text = r.pattern.ReplaceAllStringFunc(*text, func(value string) string { return r.names[value] })
+	}
+}
+
+func (r redactor) hideRow(row *eval.Row) {
+	r.hide(&row.Error)
+	if row.Shape.Class == probes.Class { // it is made of the clause's literals
+		shape := *row.Shape
+		r.hide(&shape.Label)
+		row.Shape = &shape
+	}
+}
+
+func redact(report *Report, secrets map[string]string) {
+	if len(secrets) == 0 {
+		return
+	}
+	r := newRedactor(secrets, report.Checks)
+	for i := range report.Findings {
+		f := &report.Findings[i]
+		r.hide(&f.Summary, &f.Detail, &f.Impact, &f.Fix, &f.About, &f.Expression, &f.Owner.Name, &f.Owner.Namespace)
+	}
+	for i := range report.Skipped {
+		r.hide(&report.Skipped[i].Reason)
+	}
+	for _, c := range report.Checks {
+		r.hideCheck(c)
+	}
+}
+
+func (r redactor) hideCheck(c *Check) {
+	r.hide(&c.Owner.Name, &c.Owner.Namespace, &c.APIVersion, &c.Kind, &c.InProgress, &c.Failed, &c.Current, &c.Wiring, &c.NeverRuns, &c.Invalid)
+	for _, refs := range [][]Ref{c.Objects, c.Dependants, c.Alerts} {
+		for i := range refs {
+			r.hide(&refs[i].Name, &refs[i].Namespace)
+		}
+	}
+	for i := range c.Tables {
+		table := &c.Tables[i]
+		r.hide(&table.Kind, &table.Version.Version)
+		for n := range table.Rows {
+			r.hideRow(&table.Rows[n].Row)
+		}
+	}
+	if judge := c.judge; judge != nil {
+		c.judge = func(ctx context.Context, all []*shapes.Shape) ([]eval.Row, error) {
+			rows, err := judge(ctx, all)
+			for i := range rows {
+				r.hide(&rows[i].Error)
+			}
+			return rows, err
+		}
+	}
+}

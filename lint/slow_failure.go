@@ -1,0 +1,45 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/fluxhealth/flux-health/eval"
+)
+
+var slowFailure = Rule{
+	Name: "slow-failure", Severity: Note, onEntry: findSlowFailures,
+	Summary: "An object that the operator has given up waits out the timeout",
+}
+
+func findSlowFailures(s *subject) []Finding {
+	if !s.sound() || s.rejects() || s.has(eval.FailedClause, unknownField.Name, unknownValue.Name, evalError.Name, flapProne.Name, deadClause.Name) {
+		return nil
+	}
+	for _, k := range s.kinds {
+		// Only a state that some failed clause can catch safely is the expression's fault.
+		rows := k.showing(func(row Row) bool {
+			if row.Mistake() != eval.Slow {
+				return false
+			}
+			suggestion := s.run.suggestion(k.kind)
+			return suggestion != nil && suggestion.Rows[slices.Index(k.shapes, row.Shape)].Verdict == eval.Failed
+		})
+		if rows == nil {
+			continue
+		}
+		f := Finding{Range: point(s.entry.At), About: s.about(string(eval.FailedClause))}
+		if s.check.Failed != "" {
+			f = s.onClause(eval.FailedClause, "")
+		}
+		f.Summary = "a " + k.Kind + " that has failed for good waits out the timeout"
+		f.Detail = fmt.Sprintf("%s is %s, though %s has given up. %s", k.name(rows[0]), rows[0].Verdict, k.operator(), shown(rows))
+		f.Impact = fmt.Sprintf("Only after %s does Flux say that %s has failed.", s.timeout(), s.owner)
+		f.Fix = k.advise("narrow inProgress, which is true there and comes first", eval.FailedClause)
+		for _, row := range rows {
+			f.Shapes = append(f.Shapes, row.Shape.ID)
+		}
+		return []Finding{f}
+	}
+	return nil
+}

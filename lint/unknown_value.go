@@ -1,0 +1,219 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/celtree"
+	"github.com/fluxhealth/flux-health/internal/nearest"
+	"github.com/fluxhealth/flux-health/internal/words"
+	"github.com/fluxhealth/flux-health/shapes"
+)
+
+var unknownValue = Rule{
+	Name: "unknown-value", Severity: Warning, onEntry: findUnknownValues,
+	Summary: "A clause compares with a type, reason or phase that the operator never writes",
+}
+
+// conditionStatuses are a convention of the Kubernetes API, whatever the kind.
+var conditionStatuses = shapes.Values{Complete: true, Written: []shapes.Value{{Text: "True"}, {Text: "False"}, {Text: "Unknown"}}}
+
+// strayValue is a literal that its path never holds.
+type strayValue struct {
+	path    string
+	literal celtree.Literal
+	// meant is the value that it is surely a slip for, or "".
+	meant string
+	// elsewhere are the versions that write it, if any do.
+	elsewhere *shapes.Span
+	written   []string
+}
+
+func (v strayValue) quoted() string {
+	if text, isString := v.literal.Value.(string); isString {
+		return "'" + text + "'"
+	}
+	return fmt.Sprint(v.literal.Value)
+}
+
+func findUnknownValues(s *subject) []Finding {
+	if !s.sound() {
+		return nil
+	}
+	var findings []Finding
+	for _, clause := range eval.Clauses() {
+		if slices.ContainsFunc(s.found, func(f Finding) bool { return f.clause == clause && f.namesValue }) {
+			continue
+		}
+		for _, group := range groupStrays(s.strayValues(clause)) {
+			f := s.onPart(clause, group[0].literal.At, s.neverWritten(group))
+			f.Detail, f.Fix = describeStrays(group)
+			f.Impact = "The comparison has the same result on every object."
+			if clause == eval.FailedClause && s.neverTrue(clause) {
+				f.Impact = "failed is never true, so every fault waits out " + s.timeout() + "."
+			}
+			if group[0].meant != "" {
+				f.Edits = edits(s.field(clause), s.corrections(clause, group)...)
+			}
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+// groupStrays puts together the uses of one literal, and the literals that one other version would bring.
+func groupStrays(strays []strayValue) [][]strayValue {
+	var groups [][]strayValue
+	for _, stray := range strays {
+		i := slices.IndexFunc(groups, func(group []strayValue) bool {
+			first := group[0]
+			return first.path == stray.path && (first.quoted() == stray.quoted() ||
+				first.meant+stray.meant == "" && first.elsewhere != nil && stray.elsewhere != nil && *first.elsewhere == *stray.elsewhere)
+		})
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], stray)
+	}
+	return groups
+}
+
+func (s *subject) neverWritten(group []strayValue) string {
+	writer := "the CRD of " + s.kinds[0].Kind + " never allows"
+	if s.kinds[0].kind != nil {
+		writer = s.kinds[0].operator() + " never writes"
+	} else if s.kinds[0].schema.enums[group[0].path] == nil {
+		writer = "a condition never has"
+	}
+	var literals []string
+	for _, stray := range group {
+		if !slices.Contains(literals, stray.quoted()) {
+			literals = append(literals, stray.quoted())
+		}
+	}
+	summary := fmt.Sprintf("%s the %s %s", writer, group[0].path[strings.LastIndexByte(group[0].path, '.')+1:], list(literals, "or"))
+	if group[0].meant != "" {
+		summary += "; did you mean '" + group[0].meant + "'?"
+	}
+	return summary
+}
+
+func describeStrays(group []strayValue) (detail, fix string) {
+	stray := group[0]
+	detail = fmt.Sprintf("%s is one of %s.", stray.path, words.List(stray.written, "or", 8))
+	fix = "use one of those values, or remove the test"
+	if _, isString := stray.literal.Value.(string); !isString {
+		detail += " Each is a string."
+	} else if near := nearest.To(strings.Trim(stray.quoted(), "'"), stray.written); near.Word != "" {
+		fix = fmt.Sprintf("use one of those values (the nearest is '%s'), or remove the test", near.Word)
+	}
+	if stray.elsewhere != nil {
+		detail = fmt.Sprintf("It is written only %s. Here %s", stray.elsewhere, detail)
+		fix = "remove the test, or run a version that writes it; if the version is wrong here, pass --operator-version"
+	}
+	if stray.meant != "" {
+		fix = "write '" + stray.meant + "'"
+	}
+	return detail, fix
+}
+
+// corrections rewrites each slip, in the quotes that it has.
+func (s *subject) corrections(clause eval.Clause, strays []strayValue) []change {
+	var changes []change
+	for _, stray := range strays {
+		quote := "'"
+		if strings.HasPrefix(s.check.Text(clause)[stray.literal.At.Start:], `"`) {
+			quote = `"`
+		}
+		if stray.meant != "" && !slices.ContainsFunc(changes, func(c change) bool { return c.at == stray.literal.At }) {
+			changes = append(changes, change{stray.literal.At, quote + stray.meant + quote})
+		}
+	}
+	return changes
+}
+
+// strayValues lists the literals of a clause that no kind which the entry covers has at their path.
+func (s *subject) strayValues(clause eval.Clause) []strayValue {
+	tree := s.program.tree(clause)
+	if tree == nil {
+		return nil
+	}
+	var strays []strayValue
+	for _, test := range tree.Tests {
+		for _, literal := range test.Literals {
+			isWritten := func(k *judgedKind) bool { return k.stray(test.Path, literal) == nil }
+			if test.Op != celtree.Equality || slices.ContainsFunc(s.kinds, isWritten) {
+				continue
+			}
+			if stray := s.kinds[0].stray(test.Path, literal); !stray.isAlternative(tree) {
+				strays = append(strays, *stray)
+			}
+		}
+	}
+	return strays
+}
+
+// isAlternative reports another version's spelling beside this one's, as in phase in ['Ready', 'ready'].
+func (v strayValue) isAlternative(tree *celtree.Tree) bool {
+	return v.elsewhere != nil && slices.ContainsFunc(tree.Tests, func(test celtree.Test) bool {
+		return test.Path == v.path && slices.ContainsFunc(test.Literals, func(other celtree.Literal) bool {
+			text, _ := other.Value.(string)
+			return slices.Contains(v.written, text) && (v.elsewhere.Before != "" || text == v.meant)
+		})
+	})
+}
+
+func (k *judgedKind) stray(path string, literal celtree.Literal) *strayValue {
+	values := k.schema.values(path)
+	if strings.HasSuffix(path, "onditions[].status") && k.schema.types[path] != shapes.Boolean {
+		// That an operator has not been seen to write Unknown makes a test for it no mistake.
+		text, isString := literal.Value.(string)
+		if values = conditionStatuses; k.kind == nil && isString && !nearest.To(text, texts(values.Written)).Typo {
+			return nil
+		}
+	}
+	text, isString := literal.Value.(string)
+	if literal.Value == nil || len(values.Written) == 0 || isString && (text == "" || values.Has(text)) {
+		return nil
+	}
+	stray := &strayValue{path: path, literal: literal, written: slices.Compact(texts(values.Written))}
+	near := nearest.To(fmt.Sprint(literal.Value), stray.written)
+	if i := slices.Index(texts(values.Elsewhere), text); i >= 0 {
+		stray.elsewhere = &values.Elsewhere[i].Versions
+	}
+	if near.Typo && (stray.elsewhere == nil || strings.EqualFold(near.Word, text)) {
+		stray.meant = near.Word
+	}
+	// Past the catalogued versions, only a slip or a value that was given up is sure.
+	wasComplete := k.kind != nil && k.kind.Values[path].Complete && k.kind.Newer && (stray.meant != "" || stray.elsewhere != nil)
+	if !values.Complete && !wasComplete && isString {
+		return nil
+	}
+	return stray
+}
+
+// blameValue points a graver finding at the literals that cause it, so that unknown-value need not repeat it.
+func (s *subject) blameValue(f *Finding, clause eval.Clause, mistake eval.Mistake) {
+	strays := s.strayValues(clause)
+	if len(strays) == 0 {
+		return
+	}
+	group := groupStrays(strays)[0]
+	detail, fix := describeStrays(group)
+	f.Range, f.namesValue = partSpan(s.field(clause), group[0].literal.At), true
+	f.Detail += " Note that " + strings.TrimSuffix(s.neverWritten(group), "?")
+	if group[0].meant == "" {
+		f.Detail += ". " + detail
+		return
+	}
+	f.Detail += "?"
+	changes := s.corrections(clause, strays)
+	// Where the version is only assumed, another version's spelling may be the right one.
+	if s.cures(s.check.With(clause, changed(s.check.Text(clause), changes...)), mistake) {
+		if f.Fix = fix; !f.tentative && (group[0].elsewhere == nil || s.kinds[0].version.From != fromCatalogue) {
+			f.Edits = edits(s.field(clause), changes...)
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package lint
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fluxhealth/flux-health/internal/walk"
+	"github.com/fluxhealth/flux-health/shapes"
+)
+
+const fromCatalogue = "the newest catalogued"
+
+// Pin is an operator's version or range of versions, and where that was said. The zero Pin is the newest catalogued.
+type Pin struct {
+	Version string
+	From    string
+}
+
+// Select returns a kind at the pinned version, and the pin as a report should give it:
+// with the version that was assumed, or with the one that stands in for it.
+func (p Pin) Select(all *shapes.Kind) (*shapes.Kind, Pin, error) {
+	kind, err := all.At(p.Version)
+	switch {
+	case err != nil:
+		return nil, p, err
+	case p.Version == "" && kind.Version != "":
+		p = Pin{Version: kind.Version, From: fromCatalogue}
+	case kind.Newer:
+		p.From += "; judged as " + kind.Operator.Newest() + ", the newest catalogued"
+	case kind.Older:
+		p.From += "; judged as " + kind.Operator.Versions[0] + ", the oldest catalogued"
+	}
+	p.From = strings.TrimPrefix(p.From, "; ")
+	return kind, p, nil
+}
+
+type pinnedKind struct {
+	kind *shapes.Kind
+	pin  Pin
+}
+
+// kindAt returns a kind at the version that the cluster runs, or nil when it is not catalogued.
+func (r *run) kindAt(groupKind schema.GroupKind, installs []walk.Install) (*shapes.Kind, Pin) {
+	all, err := r.options.Catalogue.Kind(groupKind)
+	if err != nil {
+		if !errors.Is(err, shapes.ErrNotCatalogued) {
+			r.fail(err)
+		}
+		return nil, Pin{}
+	}
+	pin, pinned := r.options.Versions[all.Operator.Name]
+	if !pinned {
+		pin = installed(all.Operator, installs)
+	}
+	key := kindKey{groupKind, pin}
+	known, done := r.kinds[key]
+	if !done {
+		if known.kind, known.pin, err = pin.Select(all); err != nil {
+			r.fail(err)
+		} else if len(known.kind.Shapes) == 0 { // the kind is younger than this version
+			known = pinnedKind{}
+		}
+		r.kinds[key] = known
+	}
+	return known.kind, known.pin
+}
+
+// installed returns the versions of an operator that a cluster installs. Its image says more than its chart.
+func installed(operator *shapes.Operator, installs []walk.Install) Pin {
+	for _, images := range []bool{true, false} {
+		var versions, files []string
+		for _, install := range installs {
+			version := operator.InstalledBy(install.Artifact, install.Version)
+			if install.Image == images && version != "" && !slices.Contains(versions, version) {
+				versions, files = append(versions, version), append(files, install.File)
+			}
+		}
+		if version := strings.Join(versions, " || "); version != "" && shapes.ValidateVersion(version) == nil {
+			return Pin{Version: version, From: files[0]}
+		}
+	}
+	return Pin{}
+}
