@@ -24,8 +24,11 @@ func (r *run) report() *Report {
 			}
 			s := r.newSubject(owner, entry)
 			r.subjects = append(r.subjects, s)
-			report.Findings = append(report.Findings, s.lint(suppressions)...)
+			r.running[entry.At] = r.running[entry.At] || s.idle.why == ""
 		}
+	}
+	for _, s := range r.subjects {
+		report.Findings = append(report.Findings, s.lint(suppressions)...)
 	}
 	r.suppressions = suppressions
 	for _, rule := range r.rules {
@@ -49,7 +52,7 @@ func (s *subject) lint(suppressions *suppressions) []Finding {
 		}
 		found := s.run.stamp(rule, s.owner, rule.onEntry(s))
 		s.found = append(s.found, found...)
-		if rule.Name == neverRuns.Name && len(found) > 0 {
+		if rule.Name == neverRuns.Name && s.idle.why != "" && s.run.options.Levels[rule.Name] != Off {
 			// It has named the findings that wait behind it. Those that stall the owner do not wait.
 			s.reported = slices.DeleteFunc(s.reported, func(f Finding) bool { return !s.stalls(f) })
 		}
@@ -111,7 +114,7 @@ func (s *subject) export() *Check {
 		Owner: Ref(s.owner.Ref), OwnerFile: s.owner.At.File, Cluster: s.owner.Cluster, File: s.entry.At.File, Line: s.entry.At.Line,
 		APIVersion: s.entry.Text("apiVersion"), Kind: s.entry.Text("kind"), Check: s.check,
 		Timeout: s.owner.Timeout, Wiring: wiringOf(s.owner), AsWritten: s.owner.Unsure,
-		Dependants: refs(s.owner.Dependants), Alerts: refs(s.owner.Alerts), NeverRuns: s.idle().why,
+		Dependants: refs(s.owner.Dependants), Alerts: refs(s.owner.Alerts), NeverRuns: s.idle.why,
 	}
 	if i := slices.IndexFunc(s.found, s.stalls); i >= 0 && s.program.evaluator == nil {
 		check.Invalid = s.found[i].Summary

@@ -34,7 +34,7 @@ func findDivergence(r *run) []Finding {
 	var order []clusterKind
 	judging := map[clusterKind][]*judgedKind{}
 	for _, s := range r.subjects {
-		if !s.sound() || s.owner.Cluster == "" || s.idle().why != "" {
+		if !s.sound() || s.owner.Cluster == "" || s.idle.why != "" {
 			continue
 		}
 		for _, k := range s.kinds {

@@ -37,6 +37,9 @@ func findFlaps(s *subject) []Finding {
 	f := s.onClause(eval.FailedClause, "failed matches "+state[0])
 	f.Detail = fmt.Sprintf("%s is Failed, but %s. %s", k.name(rows[0]), fmt.Sprintf(state[1], k.operator()), shown(rows))
 	f.Impact = fmt.Sprintf("One poll in that state %s.", fallout(s.owner))
+	if healthy := k.showing(func(row Row) bool { return row.Shape.Class == shapes.Healthy && row.Verdict == eval.Failed }); healthy != nil {
+		f.Detail += " It is true on a healthy " + k.Kind + " too (" + healthy[0].Shape.Label + ")."
+	}
 	f.Shapes, f.tentative = ids, rows[0].Shape.Unconfirmed
 	if s.narrow(&f, k); f.tentative {
 		f.Edits = nil

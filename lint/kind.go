@@ -52,7 +52,7 @@ func (s *subject) judge(groupKind schema.GroupKind) *judgedKind {
 	for i, row := range rows {
 		k.rows = append(k.rows, Row{Row: row, Reachable: k.reaches(row.Shape, rows), Doubtful: doubt.rows != nil && doubt.rows[i]})
 	}
-	if slices.ContainsFunc(k.rows, func(row Row) bool { return row.Doubtful && row.Reachable }) && s.idle().why == "" {
+	if slices.ContainsFunc(k.rows, func(row Row) bool { return row.Doubtful && row.Reachable }) && s.idle.why == "" {
 		s.skip(s.entry.At, fmt.Sprintf("the catalogue cannot say what your %s has in %s, so the rows that depend on it were not judged; "+
 			"add shapes of your own with shapes import", groupKind.Kind, list(doubt.paths, "and")))
 	}

@@ -85,6 +85,8 @@ type run struct {
 	// err is the first reason why the job cannot be done. Rules go on with empty tables, and Run returns it.
 	err error
 
+	// running holds the places of the entries that run, or may, under some owner.
+	running      map[walk.Position]bool
 	subjects     []*subject
 	skipped      []Skipped
 	suppressions *suppressions
@@ -110,7 +112,7 @@ func newRun(ctx context.Context, options Options) (*run, error) {
 	}
 	ignore := sourceignore.NewMatcher(sourceignore.ReadPatterns(strings.NewReader(strings.Join(options.Ignore, "\n")), nil))
 	ignored := func(path string) bool { return len(options.Ignore) > 0 && ignore.Match(strings.Split(path, "/"), true) }
-	return &run{ctx: ctx, options: options, rules: Rules(), ignored: ignored, caches: newCaches()}, nil
+	return &run{ctx: ctx, options: options, rules: Rules(), ignored: ignored, running: map[walk.Position]bool{}, caches: newCaches()}, nil
 }
 
 func (r *run) fail(err error) {

@@ -27,12 +27,14 @@ type idleness struct {
 	why, detail, fix string
 	// key is the field of the entry to edit, where the fault is in the entry and not in its wiring.
 	key string
+	// nothingToJudge reports that the owner neither applies nor lists such an object.
+	nothingToJudge bool
 }
 
 func findIdleEntry(s *subject) []Finding {
-	idle := s.idle()
-	if idle.why == "" || s.has("", invalidEntry.Name) {
-		return nil
+	idle := s.idle
+	if idle.why == "" || s.has("", invalidEntry.Name) || idle.nothingToJudge && s.run.running[s.entry.At] {
+		return nil // a base or a patch that serves many owners need not find an object under each
 	}
 	f := Finding{
 		Range: point(s.entry.At), About: s.about(), Summary: "the entry never runs: " + idle.why, Detail: idle.detail, Fix: idle.fix,
@@ -43,7 +45,7 @@ func findIdleEntry(s *subject) []Finding {
 	}
 	var waiting []string
 	for _, other := range s.reported {
-		if text := fmt.Sprintf("%s [%s]", other.Summary, other.Rule); !s.stalls(other) && other.Severity.AtLeast(Warning) {
+		if text := fmt.Sprintf("%s [%s]", other.Summary, other.Rule); !s.stalls(other) && other.Severity.AtLeast(Warning) && !slices.Contains(waiting, text) {
 			waiting = append(waiting, text)
 		}
 	}
@@ -53,7 +55,14 @@ func findIdleEntry(s *subject) []Finding {
 	return []Finding{f}
 }
 
-func (s *subject) idle() idleness {
+func (s *subject) findIdleness() idleness {
+	idle, wiring := s.wiringFault(), s.owner.Wiring
+	idle.nothingToJudge = s.owner.Kind != helmRelease && !slices.ContainsFunc(wiring.Applied, s.covers) &&
+		!slices.ContainsFunc(wiring.Listed, func(listed walk.Object) bool { return s.covers(listed.GroupKind()) })
+	return idle
+}
+
+func (s *subject) wiringFault() idleness {
 	wiring := s.owner.Wiring
 	name := cmp.Or(s.entry.GroupKind().Kind, "object of the group "+s.entry.GroupKind().Group)
 	listed := make([]schema.GroupKind, len(wiring.Listed))

@@ -29,9 +29,14 @@ func findRejections(s *subject) []Finding {
 		return nil
 	}
 	// The clause that keeps a row from being Current.
-	culprit := func(row Row) eval.Clause { return cmp.Or(row.DecidedBy, eval.CurrentClause) }
+	culprit := func(row Row) eval.Clause {
+		if row.Verdict == eval.Failed && row.Current != eval.True && s.has(eval.FailedClause, flapProne.Name) {
+			return eval.CurrentClause
+		}
+		return cmp.Or(row.DecidedBy, eval.CurrentClause)
+	}
 	explained := func(row Row) bool {
-		return s.has(culprit(row), unknownField.Name) || row.Verdict == eval.Failed && s.has(eval.FailedClause, flapProne.Name) || row.Gated
+		return s.has(culprit(row), unknownField.Name) || row.Verdict == eval.Failed && row.Current == eval.True && s.has(eval.FailedClause, flapProne.Name) || row.Gated
 	}
 	k, rows, ids := s.showing(func(row Row) bool {
 		return row.Mistake() == eval.Rejects && !explained(row) && !s.acceptsOwnVariant(row)
@@ -55,6 +60,8 @@ func whyNotCurrent(row Row) string {
 	switch {
 	case row.Verdict == eval.Unknown:
 		return fmt.Sprintf("%s errors (%s)", row.DecidedBy, row.Error)
+	case row.DecidedBy != "" && row.Current == eval.False:
+		return "current is false and " + string(row.DecidedBy) + " is true"
 	case row.DecidedBy != "":
 		return string(row.DecidedBy) + " is true"
 	}

@@ -19,6 +19,7 @@ type subject struct {
 	entry   *walk.Entry
 	check   eval.Check
 	program *program
+	idle    idleness
 	// kinds are those that it covers. There are none when Flux would refuse the entry.
 	kinds []*judgedKind
 	// found holds what earlier rules said of it, and reported what is left after suppressions.
@@ -27,6 +28,7 @@ type subject struct {
 
 func (r *run) newSubject(owner *walk.Owner, entry *walk.Entry) *subject {
 	s := &subject{run: r, owner: owner, entry: entry}
+	s.idle = s.findIdleness()
 	for _, clause := range eval.Clauses() {
 		s.check = s.check.With(clause, entry.Text(string(clause)))
 	}
@@ -55,7 +57,7 @@ func (s *subject) covered() []schema.GroupKind {
 		slices.SortFunc(kinds, func(a, b schema.GroupKind) int { return strings.Compare(a.Kind, b.Kind) })
 		return kinds
 	}
-	if own.Kind == "" && s.idle().why == "" {
+	if own.Kind == "" && s.idle.why == "" {
 		s.skip(s.entry.At, "the kinds that this group-wide entry covers are not in the repository, so it was tried only on generic probes; name a kind, or try one with eval --kind")
 	}
 	return []schema.GroupKind{own}

@@ -37,11 +37,16 @@ func fallout(owner *walk.Owner) string {
 	return words.List(parts, "and", len(parts))
 }
 
-func (s *subject) timeout() string { return "timeout: " + words.Duration(s.owner.Timeout) }
+func (s *subject) timeout() string {
+	if !s.owner.TimeoutKnown {
+		return "the timeout"
+	}
+	return "timeout: " + words.Duration(s.owner.Timeout)
+}
 
 // timesOut is the impact of a check that is never Current.
 func (s *subject) timesOut() string {
-	return fmt.Sprintf("The wait runs out (%s), which %s.", s.timeout(), fallout(s.owner))
+	return fmt.Sprintf("Flux waits out %s, which %s.", s.timeout(), fallout(s.owner))
 }
 
 // passesEarly is the impact of a check that is Current too soon.

@@ -24,8 +24,8 @@ type Kind struct {
 	Stories []Story
 	// Signals are CEL tests that tell shapes apart where no single condition or value does.
 	Signals []string
-
-	show []string
+	// Show names what sums up a status: condition types, and paths.
+	Show []string
 }
 
 // GroupKind returns what Flux matches an entry on.

@@ -29,7 +29,7 @@ func (f *kindFile) load(operator *Operator, known *Kind) (*Kind, error) {
 	}
 	kind.Signals = slices.Concat(kind.Signals, f.Signals)
 	if f.Show != nil {
-		kind.show = f.Show
+		kind.Show = f.Show
 	}
 	for _, part := range []func(*Kind) error{f.loadFields, f.loadValues, f.loadShapes, f.loadStories} {
 		if err := part(kind); err != nil {
@@ -127,7 +127,7 @@ func (f *kindFile) loadShape(kind *Kind, written shapeFile, node *yaml.Node) (*S
 	object := map[string]any{"apiVersion": f.APIVersion, "kind": f.Kind, "metadata": map[string]any{"name": "example", "generation": int64(1)}}
 	object = overlay(overlay(object, base), own)
 	shape := &Shape{
-		ID: kind.shapeID(written.ID), Label: label(object, kind.show), Meaning: strings.TrimSpace(written.Meaning),
+		ID: kind.shapeID(written.ID), Label: label(object, kind.Show), Meaning: strings.TrimSpace(written.Meaning),
 		Class: written.Class, Unconfirmed: written.Unconfirmed, Versions: written.Span, When: Reach{written.When}, Object: object,
 	}
 	if written.LooksLike != "" {

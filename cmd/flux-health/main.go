@@ -9,7 +9,6 @@ import (
 	"log"
 	"net/http"
 	"os"
-	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,20 +26,15 @@ const (
 // errFindings ends lint with exitFindings and no message.
 var errFindings = errors.New("findings")
 
-// ballastBytes is never touched, so it takes no memory. It spares a short run most of its collections.
-const ballastBytes = 32 << 20
-
 func main() {
-	ballast := make([]byte, ballastBytes)
+	go paceCollector()
 	// The walk keeps every address from kustomize. This is the second line of defence.
 	http.DefaultTransport = offline{}
 	// kustomize prints deprecation warnings by itself, which are no business of this tool's.
 	stderr := os.Stderr
 	os.Stderr, _ = os.OpenFile(os.DevNull, os.O_WRONLY, 0) // writes to a nil file fail quietly too
 	log.SetOutput(io.Discard)
-	status := run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, stderr)
-	runtime.KeepAlive(ballast)
-	os.Exit(status)
+	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, stderr))
 }
 
 type offline struct{}

@@ -54,15 +54,7 @@ func diffRows(table compare.Table) []diffRow {
 		return best
 	})
 	slices.SortStableFunc(rows, func(a, b diffRow) int { return byClass(a.row.Shape, b.row.Shape) })
-	return changedFirst(rows, func(r diffRow) bool { return r.changed })
-}
-
-func changedFirst[T any](items []T, changed func(T) bool) []T {
-	return append(those(items, changed), those(items, func(item T) bool { return !changed(item) })...)
-}
-
-func those[T any](items []T, test func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !test(item) })
+	return thoseFirst(rows, func(r diffRow) bool { return r.changed })
 }
 
 // diffStory is a story's end on both sides, and what the difference means.
@@ -88,7 +80,7 @@ func diffStories(table compare.Table, alerted bool) []diffStory {
 			stories = append(stories, one)
 		}
 	}
-	return changedFirst(stories, diffStory.changed)
+	return thoseFirst(stories, diffStory.changed)
 }
 
 func effect(before, after eval.Ending, alerted bool) string {

@@ -66,20 +66,6 @@ func (l Lint) summary() string {
 	return summary + "."
 }
 
-// groupBy gathers the items with equal keys, in the order in which each key first comes.
-func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
-	var groups [][]T
-	places := map[K]int{}
-	for _, item := range items {
-		i, known := places[key(item)]
-		if !known {
-			i, places[key(item)], groups = len(groups), len(groups), append(groups, nil)
-		}
-		groups[i] = append(groups[i], item)
-	}
-	return groups
-}
-
 // copies groups the findings that say the same of the same expression, wherever they are.
 func copies(findings []lint.Finding) [][]lint.Finding {
 	return groupBy(findings, func(f lint.Finding) [6]string {
@@ -110,18 +96,6 @@ func inCluster(owner lint.Ref, cluster string) string {
 		return owner.String()
 	}
 	return owner.String() + " in " + cluster
-}
-
-func mapped[T, U any](items []T, f func(T) U) []U {
-	out := make([]U, len(items))
-	for i, item := range items {
-		out[i] = f(item)
-	}
-	return out
-}
-
-func distinct(texts []string) []string {
-	return mapped(groupBy(texts, func(text string) string { return text }), func(group []string) string { return group[0] })
 }
 
 // fingerprints identify findings across runs: they stay when lines move, and no two are equal.

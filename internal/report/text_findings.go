@@ -29,6 +29,8 @@ func (t Terminal) Findings(result Lint) error {
 }
 
 func (p *page) finding(group []lint.Finding) {
+	// One that a cluster has says more than one in a file that nothing includes.
+	group = thoseFirst(group, func(f lint.Finding) bool { return f.Cluster != "" })
 	f := group[0]
 	p.line(cell{fmt.Sprintf("%s:%d:%d: ", f.File, f.Line, f.Column), bold}, cell{string(f.Severity), severityStyles[f.Severity]},
 		cell{": " + f.Summary, bold}, cell{" [" + f.Rule + "]", faint})
@@ -38,11 +40,13 @@ func (p *page) finding(group []lint.Finding) {
 		p.line(cell{"  fix: ", green}, cell{oneLine(f.Fix), plain})
 	}
 	for _, here := range groupBy(group, func(other lint.Finding) string { return place(other.File, other.Line) }) {
-		if here[0].File == f.File && here[0].Line == f.Line {
-			here = here[1:]
-		}
-		if len(here) > 0 {
-			p.paragraph("  also ", fmt.Sprintf("%s (%s)", place(here[0].File, here[0].Line), words.List(distinct(mapped(here, ownerOf)), "and", 3)), faint)
+		switch at := place(here[0].File, here[0].Line); {
+		case at != place(f.File, f.Line) && len(here) == 1:
+			p.line(cell{"  also at " + at, faint})
+		case at != place(f.File, f.Line):
+			p.line(cell{fmt.Sprintf("  also at %s, for %d owners", at, len(here)), faint})
+		case len(here) > 1:
+			p.paragraph("  ", "also for "+words.List(distinct(mapped(here[1:], ownerOf)), "and", 3), faint)
 		}
 	}
 }

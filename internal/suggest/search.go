@@ -140,9 +140,13 @@ func (s *search) currentTests(failing []test) []test {
 	var chosen []test
 	for len(candidates) > 0 && (len(open) > 0 || chosen == nil) {
 		best := slices.MinFunc(candidates, func(a, b test) int {
-			return slices.Compare(
-				[]int{a.count(open), a.count(unwelcome), -a.count(degraded), a.cost()},
-				[]int{b.count(open), b.count(unwelcome), -b.count(degraded), b.cost()})
+			score := func(t test) []int {
+				if chosen == nil {
+					return []int{s.obscurity(t), t.count(open), t.count(unwelcome), -t.count(degraded), t.cost()}
+				}
+				return []int{t.count(open), t.count(unwelcome), -t.count(degraded), t.cost()}
+			}
+			return slices.Compare(score(a), score(b))
 		})
 		if chosen != nil && best.count(open) == len(open) {
 			break
@@ -155,15 +159,30 @@ func (s *search) currentTests(failing []test) []test {
 	return merge(chosen)
 }
 
+// obscurity ranks the test to start from: Ready, then what the kind is summed up by. Another may happen to sort
+// the known shapes better, but says less of those that are not known.
+func (s *search) obscurity(t test) int {
+	switch {
+	case t.absent || t.signal != "":
+		return 2
+	case slices.Contains(t.types, "Ready"):
+		return 0
+	case slices.Contains(s.kind.Show, t.path) || t.types != nil && slices.Contains(s.kind.Show, t.types[0]):
+		return 1
+	}
+	return 2
+}
+
 // marksOfHealth lists tests that the healthy shapes may all pass. A list of values takes in those of degraded shapes
 // where no bad shape has them.
 func (s *search) marksOfHealth(healthy, bad []*shapes.Shape) []test {
 	var tests []test
+	unfit := s.of(shapes.Progressing, shapes.Retrying, shapes.Blocked, shapes.Terminal)
 	widened := func(valuesOf func(*shapes.Shape) []any) []any {
 		var values []any
 		for _, shape := range slices.Concat(healthy, s.of(shapes.Degraded)) {
 			for _, value := range valuesOf(shape) {
-				shared := slices.ContainsFunc(bad, func(other *shapes.Shape) bool { return slices.Contains(valuesOf(other), value) })
+				shared := slices.ContainsFunc(slices.Concat(bad, unfit), func(other *shapes.Shape) bool { return slices.Contains(valuesOf(other), value) })
 				if !slices.Contains(values, value) && (shape.Class == shapes.Healthy || !shared) {
 					values = append(values, value)
 				}
@@ -190,6 +209,11 @@ func (s *search) marksOfHealth(healthy, bad []*shapes.Shape) []test {
 	for _, shape := range bad {
 		for _, c := range conditionsOf(shape) {
 			tests = append(tests, s.condition(c.name, c.status, nil, false).negated())
+		}
+		for _, path := range s.scalarPaths() {
+			if values := scalarsAt(shape, path); len(values) > 0 {
+				tests = append(tests, valueIn(path, values).negated())
+			}
 		}
 	}
 	return append(tests, s.signals...)

@@ -115,7 +115,7 @@ func merge(tests []test) []test {
 	for _, t := range tests {
 		i := slices.IndexFunc(merged, func(m test) bool {
 			sameCondition := m.status == t.status && m.fresh == t.fresh && m.absent == t.absent && t.status != ""
-			return t.path != "" && m.path == t.path ||
+			return t.path != "" && m.path == t.path && m.absent == t.absent ||
 				sameCondition && (t.absent || slices.Equal(m.types, t.types) && m.reasons != nil && t.reasons != nil)
 		})
 		if i < 0 {
@@ -163,7 +163,10 @@ func (t test) terms() []string {
 		for n := 2; n <= len(steps); n++ {
 			terms = append(terms, "has("+strings.Join(steps[:n], ".")+")")
 		}
-		return append(terms, strings.TrimSuffix(Among(t.path, t.values), " == true"))
+		if terms = append(terms, strings.TrimSuffix(Among(t.path, t.values), " == true")); t.absent {
+			return []string{"!(" + strings.Join(terms, " && ") + ")"}
+		}
+		return terms
 	}
 	parts := []string{Among("c.type", t.types), Among("c.status", []string{t.status})}
 	if t.guardReason {

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	fluxkustomize "github.com/fluxcd/pkg/kustomize"
-	"go.yaml.in/yaml/v3"
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
@@ -32,12 +31,6 @@ type build struct {
 	scoped  bool
 }
 
-type builtObject struct {
-	node *yaml.Node
-	// origin is nil for a generated object.
-	origin *file
-}
-
 // schemaLock guards kustomize's global OpenAPI schema. Runs that leave it alone share the lock.
 var schemaLock sync.RWMutex
 
@@ -58,14 +51,8 @@ func withoutBuiltinSchema() (restore func()) {
 
 // runAll runs the builds that have not run, shard by shard on all processors.
 func runAll(ctx context.Context, builds []*build, watch Watcher) error {
-	type job struct {
-		build   *build
-		shard   shard
-		objects []builtObject
-		err     error
-	}
 	var (
-		jobs    []*job
+		runs    []*shardRun
 		started []*build
 	)
 	shardsOf := map[*build][]shard{}
@@ -75,18 +62,25 @@ func runAll(ctx context.Context, builds []*build, watch Watcher) error {
 		}
 		b.done, started, shardsOf[b] = true, append(started, b), b.plan()
 		for _, part := range shardsOf[b] {
-			jobs = append(jobs, &job{build: b, shard: part})
+			runs = append(runs, &shardRun{build: b, shard: part})
 		}
 	}
-	err := inParallel(ctx, len(jobs), func(i int) {
-		j := jobs[i]
-		defer watch(j.build.view.name(j.build.top.dir))()
-		j.objects, j.err = j.build.run(j.shard)
+	failures := make([]error, len(runs))
+	err := inParallel(ctx, len(runs), func(i int) {
+		defer watch(runs[i].build.view.name(runs[i].build.top.dir))()
+		var resources resmap.ResMap
+		if resources, failures[i] = runs[i].run(false); failures[i] == nil {
+			for _, resource := range resources.Resources() {
+				runs[i].nodes = append(runs[i].nodes, resource.YNode())
+			}
+		}
 	})
-	for _, j := range jobs {
-		j.build.objects = append(j.build.objects, j.objects...)
-		if j.err != nil && j.build.faults == nil {
-			j.build.faults = j.build.diagnose(j.err)
+	for i, r := range runs {
+		for n := range r.nodes {
+			r.build.objects = append(r.build.objects, builtObject{r, n})
+		}
+		if failures[i] != nil && r.build.faults == nil {
+			r.build.faults = r.build.diagnose(failures[i])
 		}
 	}
 	for _, b := range started {
@@ -120,23 +114,20 @@ func (b *build) plan() []shard {
 }
 
 // run takes short cuts, and believes a failure only when Flux's own Build fails too.
-func (b *build) run(part shard) ([]builtObject, error) {
-	files := buildFS{FileSystem: filesys.MakeFsInMemory(), view: b.view, top: b.top, shard: part}
-	dir := filepath.FromSlash(path.Join(mount, b.top.dir))
-	if !b.top.ownSchema {
+func (r *shardRun) run(withOrigins bool) (resmap.ResMap, error) {
+	top := r.build.top
+	files := buildFS{FileSystem: filesys.MakeFsInMemory(), view: r.build.view, top: top, shard: r.shard, withOrigins: withOrigins}
+	dir := filepath.FromSlash(path.Join(mount, top.dir))
+	if !top.ownSchema {
 		if resources, err := quickBuild(files, dir); err == nil {
-			return b.collect(resources), nil
+			return resources, nil
 		}
 	}
 	files.uncut = true
 	schemaLock.Lock()
 	defer schemaLock.Unlock()
 	defer openapi.SuppressBuiltInSchemaUse()
-	resources, err := fluxkustomize.Build(files, dir)
-	if err != nil {
-		return nil, err
-	}
-	return b.collect(resources), nil
+	return fluxkustomize.Build(files, dir)
 }
 
 func quickBuild(files filesys.FileSystem, dir string) (resources resmap.ResMap, err error) {
@@ -151,46 +142,18 @@ func quickBuild(files filesys.FileSystem, dir string) (resources resmap.ResMap, 
 	return krusty.MakeKustomizer(options).Run(files, dir)
 }
 
-func (b *build) collect(resources resmap.ResMap) []builtObject {
-	objects := make([]builtObject, resources.Size())
-	for i, resource := range resources.Resources() {
-		objects[i].node = resource.YNode()
-		if origin, err := resource.GetOrigin(); err == nil && origin != nil && origin.Path != "" {
-			objects[i].origin = b.originFile(filepath.ToSlash(origin.Path))
-		}
-	}
-	return objects
-}
-
-// originFile falls back on the base name, since kustomize cleans the path without regard to links.
-func (b *build) originFile(relative string) *file {
-	if f := b.view.file(path.Join(b.top.dir, relative)); f != nil {
-		return f
-	}
-	var found *file
-	for _, f := range b.top.manifests() {
-		if path.Base(f.path) == path.Base(relative) {
-			if found != nil {
-				return nil
-			}
-			found = f
-		}
-	}
-	return found
-}
-
 // dropRepeats keeps one of each object that every shard gives. Any other repeat fails a build that is run whole.
 func (b *build) dropRepeats(expected map[*file]bool) {
 	type identity struct{ apiVersion, kind, namespace, name string }
-	seen := map[identity]*file{}
+	seen := map[identity]builtObject{}
 	kept := b.objects[:0]
 	for _, built := range b.objects {
-		get := func(keys ...string) string { return yamldoc.String(built.node, keys...) }
+		get := func(keys ...string) string { return yamldoc.String(built.node(), keys...) }
 		id := identity{get("apiVersion"), get("kind"), get("metadata", "namespace"), get("metadata", "name")}
 		first, repeats := seen[id]
 		if !repeats {
-			seen[id], kept = built.origin, append(kept, built)
-		} else if first != built.origin || !expected[first] {
+			seen[id], kept = built, append(kept, built)
+		} else if first.origin() != built.origin() || !expected[first.origin()] {
 			b.faults = []fault{{cause: fmt.Sprintf("%s is in the build twice", Ref{id.kind, id.namespace, id.name})}}
 			return
 		}

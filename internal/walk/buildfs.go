@@ -27,7 +27,8 @@ type buildFS struct {
 	top   *folder
 	shard shard
 	// uncut asks for large files whole.
-	uncut bool
+	uncut       bool
+	withOrigins bool
 }
 
 func inside(mounted string) string {
@@ -78,7 +79,7 @@ func (b buildFS) ReadFile(mounted string) ([]byte, error) {
 			_, err = yamldoc.Parse(content)
 		}
 	}
-	if limit := f.pastLimit(content); limit != nil {
+	if limit := f.pastLimit(); limit != nil {
 		err = limit
 	}
 	if err != nil {
@@ -104,10 +105,13 @@ func (b buildFS) readKustomization(name string) ([]byte, error) {
 	}
 	spec := f.spec
 	if resources, isCut := b.shard.resources[f]; isCut {
-		spec.Resources = resources
+		spec.Resources = make([]string, len(resources))
+		for i, resource := range resources {
+			spec.Resources[i] = resource.text
+		}
 	}
 	spec.MetaData = &types.ObjectMeta{Name: "guarded"} // so that one left with no resources is not "empty"
-	if spec.BuildMetadata = nil; f == b.top {
+	if spec.BuildMetadata = nil; f == b.top && b.withOrigins {
 		spec.BuildMetadata = []string{types.OriginAnnotations}
 	}
 	return json.Marshal(spec)

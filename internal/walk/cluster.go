@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
 
 const (
@@ -38,10 +40,12 @@ type cluster struct {
 
 // unitKey tells a Kustomization that is applied twice from two of one name, which a hub can apply to two clusters.
 type unitKey struct {
-	ref    Ref
-	origin *file
-	path   string
-	remote *unit
+	ref Ref
+	// written is the file of one that was not built, and root the entry point that leads to it.
+	written *yamldoc.Source
+	root    *unit
+	path    string
+	remote  *unit
 }
 
 // run builds until nothing that can bear on a check is left.
@@ -219,9 +223,9 @@ func (c *cluster) admit(o *object, parent *unit) bool {
 		parent.object = o
 		return true
 	}
-	key := unitKey{ref: o.ref(), origin: o.origin, path: o.text("spec", "path")}
+	key := unitKey{ref: o.ref(), written: o.written, path: o.text("spec", "path")}
 	for above := parent; above != nil; above = above.parent {
-		if above.object == nil {
+		if key.root = above; above.object == nil {
 			continue
 		}
 		if key.remote == nil && above.object.get("spec", "kubeConfig") != nil {
@@ -261,5 +265,5 @@ func (c *cluster) defines(f *file, source variableSource) bool {
 	if isKustomizationFile(f.path) {
 		return bytes.Contains(f.text(), []byte(source.name))
 	}
-	return f.repo != c.repo || slices.ContainsFunc(c.written(markVariables, source.kind, source.name), func(o *object) bool { return o.origin == f })
+	return f.repo != c.repo || slices.ContainsFunc(c.written(markVariables, source.kind, source.name), func(o *object) bool { return o.origin() == f })
 }

@@ -30,6 +30,7 @@ type file struct {
 	kept []byte
 
 	parsed        func() *parsedFile
+	pastLimit     func() *yamldoc.Error
 	kustomization func() *kustomizationFile
 	// byName is filled on first use, after the builds have run.
 	byName map[Ref][]*yaml.Node
@@ -53,6 +54,7 @@ func (r *repo) load(name string) *file {
 		f.kept = content
 	}
 	f.parsed = sync.OnceValue(f.parse)
+	f.pastLimit = sync.OnceValue(f.findLimit)
 	f.kustomization = sync.OnceValue(f.parseKustomization)
 	if isKustomizationFile(name) {
 		f.kustomization() // now, while files load in parallel
@@ -150,12 +152,15 @@ func appendObjects(objects []*yaml.Node, root *yaml.Node) []*yaml.Node {
 // smallFile is a size at which a file without aliases can do kustomize no harm.
 const smallFile = 4 << 10
 
-// pastLimit returns the limit that the file is past, if any. kustomize has no limits of its own.
-func (f *file) pastLimit(content []byte) *yamldoc.Error {
-	if f.err == nil && !f.marks.has(markExpression) && len(content) < smallFile && !mayHaveAliases(content) {
-		return nil
+// findLimit returns the limit that the file is past, if any. kustomize has no limits of its own.
+func (f *file) findLimit() *yamldoc.Error {
+	content := f.content()
+	var faults []*yamldoc.Error
+	if f.err != nil || f.marks.has(markExpression) {
+		faults = f.parsed().faults
+	} else if len(content) >= smallFile || mayHaveAliases(content) {
+		_, faults = yamldoc.ParseEach(decode(content)) // its nodes are not worth keeping
 	}
-	faults := f.parsed().faults
 	if i := slices.IndexFunc(faults, func(fault *yamldoc.Error) bool { return errors.Is(fault, yamldoc.ErrLimit) }); i >= 0 {
 		return faults[i]
 	}

@@ -30,9 +30,9 @@ type folder struct {
 	faults []fault
 
 	// These sum up the folder and all that it includes.
-	marks                  mark
-	weight                 int
-	linked, ownSchema, bad bool
+	marks                           mark
+	weight                          int
+	linked, ownSchema, renames, bad bool
 }
 
 // include is a file or a folder under resources or components.
@@ -125,6 +125,7 @@ func (v *view) fill(f *folder, spec types.Kustomization, open []string, fallback
 	f.weight++
 	f.linked = f.linked || reachesUpward(&spec)
 	f.ownSchema = f.ownSchema || len(spec.OpenAPI) > 0
+	f.renames = f.renames || spec.NamePrefix+spec.NameSuffix != ""
 	f.bad = f.bad || len(f.faults) > 0
 	if f.file != nil {
 		f.marks |= f.file.marks &^ markKustomization // it names that group only in patches
@@ -161,7 +162,8 @@ func (l filler) includes(texts []string, components bool) (found []include, kept
 
 func (f *folder) absorb(child *folder) {
 	f.marks |= child.marks
-	f.linked, f.ownSchema, f.bad = f.linked || child.linked, f.ownSchema || child.ownSchema, f.bad || child.bad
+	f.linked, f.ownSchema = f.linked || child.linked, f.ownSchema || child.ownSchema
+	f.renames, f.bad = f.renames || child.renames, f.bad || child.bad
 }
 
 func (l filler) subfolder(text, dir string) *folder {

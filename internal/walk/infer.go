@@ -101,7 +101,8 @@ func (w *walker) topsOf(files []*file) []top {
 	return tops
 }
 
-var placeholder = regexp.MustCompile(`\$\\\{.*?\\\}|__\w+__`)
+// placeholder matches a variable in a path that QuoteMeta has quoted.
+var placeholder = regexp.MustCompile(`\\\$\\\{.*?\\\}|__\w+__`)
 
 // claim is the path or a component of a Kustomization as written, which may start at any folder and have variables.
 type claim struct {
@@ -193,6 +194,10 @@ func (w *walker) inferEntryPoints() []entryPoint {
 		} else {
 			points[i].dirs = append(points[i].dirs, t.dir)
 		}
+	}
+	// A cluster may lead to a stray after all, so strays wait for the clusters.
+	if named := slices.DeleteFunc(slices.Clone(points), func(p entryPoint) bool { return p.name == "" }); len(named) > 0 {
+		points = named
 	}
 	for i := range points {
 		w.addCompanions(&points[i])

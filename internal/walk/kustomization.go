@@ -25,7 +25,7 @@ type kustomizationFile struct {
 
 func (f *file) parseKustomization() *kustomizationFile {
 	content := f.content()
-	if limit := f.pastLimit(content); limit != nil {
+	if limit := f.pastLimit(); limit != nil {
 		return &kustomizationFile{err: limit}
 	}
 	parsed := &kustomizationFile{}

@@ -41,8 +41,8 @@ func (o *object) document() (*yamldoc.Source, *yaml.Node) {
 	if o.written != nil {
 		return o.written, o.node
 	}
-	files := []*file{o.origin}
-	if o.origin == nil && o.parent != nil { // a patch has replaced its annotations, and with them its origin
+	files := []*file{o.origin()}
+	if o.origin() == nil && o.parent != nil { // a patch has replaced its annotations, and with them its origin
 		files = slices.DeleteFunc(o.parent.files(), func(f *file) bool { return !f.marks.has(markKustomization | markHelmRelease) })
 	}
 	var (
@@ -95,8 +95,8 @@ func (o *object) fallbackPosition() Position {
 	if source, document := o.document(); document != nil {
 		return source.At(document)
 	}
-	if o.origin != nil {
-		return o.origin.line(1)
+	if o.origin() != nil {
+		return o.origin().line(1)
 	}
 	return o.parent.pathAt()
 }
@@ -107,7 +107,7 @@ func (o *object) layers() (layers []layer, unaimed int) {
 	var patches []layer
 	if u := o.parent; u != nil && o.written == nil {
 		for _, patch := range u.build.patchLayers() {
-			if o.origin == nil || patch.reaches[o.origin] {
+			if o.origin() == nil || patch.reaches[o.origin()] {
 				patches = append(patches, patch.layer)
 			}
 		}

@@ -28,8 +28,9 @@ func sourceKind(kind string) schema.GroupKind {
 type object struct {
 	kind schema.GroupKind
 	node *yaml.Node
-	// origin is the file that it comes from. Where it was read as written, node is a part of written.
-	origin  *file
+	// It is either built, or read from a file as it is written, and node is then a part of written.
+	built   builtObject
+	file    *file
 	written *yamldoc.Source
 	// namespace stands in for the one that a build would have given it.
 	namespace string
@@ -37,6 +38,14 @@ type object struct {
 	parent *unit
 
 	substituted *yaml.Node
+}
+
+// origin returns the file that the object comes from, or nil when that is not known.
+func (o *object) origin() *file {
+	if o.file == nil && o.written == nil {
+		o.file = o.built.origin()
+	}
+	return o.file
 }
 
 func kindOf(node *yaml.Node) schema.GroupKind {
@@ -49,7 +58,7 @@ func isOwner(kind schema.GroupKind) bool { return kind == kindKustomization || k
 func writtenObjects(f *file) []*object {
 	var objects []*object
 	for _, node := range f.objects() {
-		objects = append(objects, &object{kind: kindOf(node), node: node, origin: f, written: f.parsed().source})
+		objects = append(objects, &object{kind: kindOf(node), node: node, file: f, written: f.parsed().source})
 	}
 	return objects
 }

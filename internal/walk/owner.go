@@ -26,6 +26,8 @@ func (w *walker) readOwner(o *object) *Owner {
 		Ref: o.ref(), At: t.fallback, Labels: stringsOf(o.get("metadata", "labels")), Unsure: o.parent.unsure(),
 		Timeout: o.timeout(), Misplaced: misplaced(o, t), APIVersion: o.text("apiVersion"),
 	}
+	setting := cmp.Or(o.text("spec", "timeout"), o.text("spec", "interval"))
+	owner.TimeoutKnown = setting != "" && !isPlaceholder(setting) || setting == "" && o.kind == kindHelmRelease
 	if block := o.get("spec", blockKey); block != nil {
 		w.readBlock(owner, block, t)
 	}

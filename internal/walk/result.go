@@ -47,6 +47,8 @@ type Owner struct {
 	// Unsure says why its cluster may have it otherwise than it was read, or is "".
 	Unsure  string
 	Timeout time.Duration
+	// TimeoutKnown is false where the text has neither timeout nor interval, so that a patch must give them.
+	TimeoutKnown bool
 
 	// Block is the healthCheckExprs key, and NotAList reports that its value is none.
 	Block    Position

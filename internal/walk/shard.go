@@ -16,7 +16,7 @@ const (
 
 // shard is a part of a build: some folders keep only some resources, and at most one file only some documents.
 type shard struct {
-	resources map[*folder][]string
+	resources map[*folder][]include
 	documents map[*file][][]byte
 	weight    int
 }
@@ -30,22 +30,22 @@ func (f *folder) shards() []shard {
 
 func (f *folder) split() []shard {
 	if f.weight <= shardWeight || !f.separable() {
-		return []shard{{resources: map[*folder][]string{}, weight: f.weight}}
+		return []shard{{resources: map[*folder][]include{}, weight: f.weight}}
 	}
 	var shards []shard
 	open := -1
 	for _, resource := range f.resources {
 		if resource.weight() > shardWeight {
 			for _, part := range resource.split() {
-				part.resources[f] = []string{resource.text}
+				part.resources[f] = []include{resource}
 				shards = append(shards, part)
 			}
 			continue
 		}
 		if open < 0 || shards[open].weight+resource.weight() > shardWeight {
-			shards, open = append(shards, shard{resources: map[*folder][]string{}}), len(shards)
+			shards, open = append(shards, shard{resources: map[*folder][]include{}}), len(shards)
 		}
-		shards[open].resources[f] = append(shards[open].resources[f], resource.text)
+		shards[open].resources[f] = append(shards[open].resources[f], resource)
 		shards[open].weight += resource.weight()
 	}
 	return shards
@@ -58,7 +58,7 @@ func (i include) split() []shard {
 	var shards []shard
 	for documents := range slices.Chunk(yamldoc.Split(i.file.content()), shardWeight) {
 		shards = append(shards, shard{
-			resources: map[*folder][]string{}, documents: map[*file][][]byte{i.file: documents}, weight: len(documents),
+			resources: map[*folder][]include{}, documents: map[*file][][]byte{i.file: documents}, weight: len(documents),
 		})
 	}
 	return shards

@@ -30,7 +30,8 @@ func (c *cluster) locate(u *unit, source Ref, inSource string) (location, bool) 
 	}
 	definition := c.definitionOf(source)
 	here := location{view: c.viewFor(definition), root: ".", dir: inSource}
-	isSync := source.Kind == c.sync.Kind && source.Name == c.sync.Name
+	// The Flux Operator names the source after the namespace that it runs in, which only a build may tell.
+	isSync := source.Kind == c.sync.Kind && (source.Name == c.sync.Name || definition == nil && source.Name == source.Namespace)
 	switch {
 	case isSync && c.syncRoot != "":
 		here.root, here.dir, here.certain = c.syncRoot, path.Join(c.syncRoot, inSource), true
@@ -71,14 +72,17 @@ func (c *cluster) rootOf(u *unit, kind, inSource string, ours bool) (string, boo
 	if inSource == "." && roots == nil && (!ours || kind != "GitRepository") {
 		return "", false // every folder would do
 	}
-	roots = append(roots, ".")
-	if origin := u.object.origin; origin != nil && origin.repo == c.repo {
-		roots = append(roots, ancestors(origin.path)...)
+	leadsSomewhere := func(root string) bool {
+		_, err := c.repo.resolve(path.Join(root, inSource))
+		return err == nil
 	}
-	for _, root := range roots {
-		if _, err := c.repo.resolve(path.Join(root, inSource)); err == nil {
-			return root, true
+	if roots = append(roots, "."); !slices.ContainsFunc(roots, leadsSomewhere) {
+		if origin := u.object.origin(); origin != nil && origin.repo == c.repo {
+			roots = ancestors(origin.path)
 		}
+	}
+	if i := slices.IndexFunc(roots, leadsSomewhere); i >= 0 {
+		return roots[i], true
 	}
 	return "", false
 }

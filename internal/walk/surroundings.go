@@ -79,10 +79,11 @@ var artifactKey = regexp.MustCompile(`(chart|url|repository|image|name)"?: *["']
 func namesArtifact(text []byte, artifacts []string) bool {
 	for _, artifact := range artifacts {
 		for rest := text; ; {
-			before, after, found := bytes.Cut(rest, []byte(artifact))
+			_, after, found := bytes.Cut(rest, []byte(artifact))
 			if !found {
 				break
 			}
+			before := text[:len(text)-len(after)-len(artifact)]
 			key := before[bytes.LastIndexByte(before, '\n')+1:]
 			endsName := len(after) == 0 || bytes.ContainsAny(after[:1], "\r\n\"' :@,}")
 			if match := artifactKey.FindSubmatch(key); endsName && match != nil && (string(match[1]) != "name" || len(match[2]) > 0) {
@@ -113,8 +114,8 @@ func (c *cluster) installs() []Install {
 	var installs []Install
 	add := func(o *object, artifact, version string) {
 		wanted := slices.ContainsFunc(artifacts, func(name string) bool { return artifact == name || strings.HasSuffix(artifact, "/"+name) })
-		if version, _, _ = strings.Cut(version, "@"); wanted && version != "" && o.origin != nil {
-			installs = append(installs, Install{Artifact: artifact, Version: version, File: o.origin.name()})
+		if version, _, _ = strings.Cut(version, "@"); wanted && version != "" && o.origin() != nil {
+			installs = append(installs, Install{Artifact: artifact, Version: version, File: o.origin().name()})
 		}
 	}
 	// An image comes first, since a release may run another than its chart's own.

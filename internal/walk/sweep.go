@@ -105,7 +105,7 @@ func (w *walker) readStrays(f *file) {
 		case !isOwner(kindOf(root)):
 			w.readTemplates(f, f.parsed().source, root, yamldoc.String(root, "kind"))
 		case !w.reached[f] && !isPatch:
-			w.readStray(&object{kind: kindOf(root), node: root, origin: f, written: f.parsed().source}, notIncluded)
+			w.readStray(&object{kind: kindOf(root), node: root, file: f, written: f.parsed().source}, notIncluded)
 		}
 	}
 }
@@ -113,7 +113,7 @@ func (w *walker) readStrays(f *file) {
 func (w *walker) readTemplates(f *file, source *yamldoc.Source, root *yaml.Node, container string) {
 	yamldoc.Visit(root, func(mapping *yaml.Node, _ []string) bool {
 		if isOwner(kindOf(mapping)) {
-			w.readStray(&object{kind: kindOf(mapping), node: mapping, origin: f, written: source}, "it is a template in a "+container)
+			w.readStray(&object{kind: kindOf(mapping), node: mapping, file: f, written: source}, "it is a template in a "+container)
 			return false
 		}
 		if text := yamldoc.Get(mapping, "resourcesTemplate"); text != nil && strings.Contains(text.Value, blockKey) {

@@ -196,7 +196,7 @@ func (u *unit) collect() {
 			u.objects = u.build.top.asWritten("", map[*folder]bool{})
 		} else {
 			for _, built := range u.build.objects {
-				u.objects = append(u.objects, &object{kind: kindOf(built.node), node: built.node, origin: built.origin})
+				u.objects = append(u.objects, &object{kind: kindOf(built.node()), node: built.node(), built: built})
 			}
 		}
 	}

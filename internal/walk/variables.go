@@ -142,8 +142,8 @@ func (u *unit) substitute(o *object) *yaml.Node {
 
 func (u *unit) failSubstitution(o *object, cause string) *yaml.Node {
 	failure := fault{cause: fmt.Sprintf("variable substitution fails in %s %s: %s", o.kind.Kind, yamldoc.String(o.node, "metadata", "name"), cause)}
-	if o.origin != nil {
-		failure.at = o.origin.line(1)
+	if o.origin() != nil {
+		failure.at = o.origin().line(1)
 	}
 	u.faults = append(u.faults, failure)
 	return o.node

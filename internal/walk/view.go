@@ -20,6 +20,8 @@ var errIgnored = errors.New("is left out of the source by .sourceignore or spec.
 type view struct {
 	*repo
 	ignore gitignore.Matcher
+	// ignored remembers its answers, each of which takes some fifty patterns.
+	ignored sync.Map
 	// elsewhere are the folders that other repositories fill: submodules, and a GitRepository's includes.
 	elsewhere []string
 
@@ -63,10 +65,18 @@ func segments(name string) []string {
 // find resolves a path to a file or a folder of the artifact.
 func (v *view) find(name string) (string, error) {
 	real, err := v.resolve(name)
-	if err == nil && !v.isDir(real) && v.ignore.Match(segments(name), false) {
+	if err != nil || v.isDir(real) {
+		return real, err
+	}
+	ignored, known := v.ignored.Load(name)
+	if !known {
+		ignored = v.ignore.Match(segments(name), false)
+		v.ignored.Store(name, ignored)
+	}
+	if ignored == true {
 		return "", errIgnored
 	}
-	return real, err
+	return real, nil
 }
 
 func (v *view) isElsewhere(name string) bool {

@@ -89,6 +89,9 @@ func ParseEach(text []byte) (roots []*yaml.Node, faults []*Error) {
 	linesBefore := 0
 	for _, document := range Split(text) {
 		parsed, fault := parse(document, budget)
+		if fault != nil && parsed == nil {
+			parsed = withoutUnknownAliases(document, fault, budget)
+		}
 		for _, root := range parsed {
 			shift(root, linesBefore)
 		}
@@ -102,6 +105,23 @@ func ParseEach(text []byte) (roots []*yaml.Node, faults []*Error) {
 		linesBefore += len(lineStarts(document)) - 1
 	}
 	return roots, faults
+}
+
+// withoutUnknownAliases reads a document whose only faults are aliases with no anchor, with a placeholder for each.
+func withoutUnknownAliases(document []byte, fault *Error, budget *expansion) (roots []*yaml.Node) {
+	const mostAliases = 10
+	for range mostAliases {
+		name := unknownAnchor.FindStringSubmatch(fault.Err.Error())
+		if name == nil {
+			return nil
+		}
+		alias := regexp.MustCompile(`([\s\[{,])\*` + regexp.QuoteMeta(name[1]) + `([\s,\]}]|$)`)
+		document = alias.ReplaceAll(document, []byte(`$1"<<alias>>"$2`))
+		if roots, fault = parse(document, budget); fault == nil {
+			break
+		}
+	}
+	return roots
 }
 
 // Split cuts text before each line that starts a document.
