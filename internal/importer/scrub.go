@@ -87,7 +87,11 @@ func (s *scrubber) value(key string, value any) any {
 	case []any:
 		scrubbed := make([]any, len(value))
 		for i, item := range value {
-			scrubbed[i] = s.value(key, item)
+			if isMapping(item) { // its keys are fields, whatever the list is called
+				scrubbed[i] = s.value("", item)
+			} else {
+				scrubbed[i] = s.value(key, item)
+			}
 		}
 		return scrubbed
 	case string:

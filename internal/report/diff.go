@@ -17,6 +17,7 @@ import (
 // diffRow is a state with its verdict on both sides.
 type diffRow struct {
 	shapes        []*shapes.Shape
+	variant       string
 	before, after string
 	// row is the state under the check as it is now, for its mark and its remark.
 	row     lint.Row
@@ -32,10 +33,14 @@ func (r diffRow) mark() string {
 }
 
 func (r diffRow) remark() string {
-	if !r.judged {
-		return ""
+	var parts []string
+	if r.judged && remark(r.row) != "" {
+		parts = append(parts, remark(r.row))
 	}
-	return remark(r.row)
+	if !r.row.Reachable {
+		parts = append(parts, otherSpec)
+	}
+	return strings.Join(parts, ", ")
 }
 
 // diffRows folds a table's rows, the changed ones first.
@@ -54,7 +59,10 @@ func diffRows(table compare.Table) []diffRow {
 		return best
 	})
 	slices.SortStableFunc(rows, func(a, b diffRow) int { return byClass(a.row.Shape, b.row.Shape) })
-	return thoseFirst(rows, func(r diffRow) bool { return r.changed })
+	for i, variant := range variants(mapped(rows, func(r diffRow) *shapes.Shape { return r.row.Shape })) {
+		rows[i].variant = variant
+	}
+	return thoseFirst(thoseFirst(rows, func(r diffRow) bool { return r.row.Reachable }), func(r diffRow) bool { return r.changed })
 }
 
 // diffStory is a story's end on both sides, and what the difference means.

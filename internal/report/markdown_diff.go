@@ -84,7 +84,7 @@ func (m *markdown) diffTable(table compare.Table, whole bool) {
 		titles = append(titles, "Evidence")
 	}
 	m.table(titles, mapped(rows, func(row diffRow) []string {
-		cells := []string{cellCode(row.row.Shape.Label), string(row.row.Shape.Class), row.before, strong(row.after, row.changed), markdownMarks[row.mark()] + escape(row.remark())}
+		cells := []string{cellCode(row.row.Shape.Label) + row.variant, string(row.row.Shape.Class), row.before, strong(row.after, row.changed), markdownMarks[row.mark()] + escape(row.remark())}
 		if evidence {
 			cells = append(cells, evidenceLinks(row.shapes))
 		}

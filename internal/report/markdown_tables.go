@@ -85,13 +85,18 @@ func (m *markdown) truthTable(check eval.Check, table lint.Table, timeout time.D
 	if evidence = evidence && table.Operator != ""; evidence {
 		titles = append(titles, "Evidence")
 	}
-	m.table(titles, mapped(rows, func(row foldedRow) []string {
-		cells := slices.Concat([]string{cellCode(row.Shape.Label), string(row.Shape.Class)}, markdownResult(clauses, row.Result))
+	var body [][]string
+	for i, row := range rows {
+		if opensOtherSpec(rows, i) {
+			body = append(body, append([]string{"**" + words.Capital(otherSpec) + "**"}, make([]string, len(titles)-1)...))
+		}
+		cells := slices.Concat([]string{cellCode(row.Shape.Label) + row.variant, string(row.Shape.Class)}, markdownResult(clauses, row.Result))
 		if cells = append(cells, markdownMarks[mark(row.Row)]+escape(remark(row.Row))); evidence {
 			cells = append(cells, evidenceLinks(row.shapes))
 		}
-		return cells
-	}))
+		body = append(body, cells)
+	}
+	m.table(titles, body)
 	m.bullets(mapped(legend(rows), escape))
 	if len(table.Stories) > 0 {
 		m.paragraph("Stories, with timeout %s:", words.Duration(timeout))

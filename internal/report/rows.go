@@ -26,7 +26,8 @@ func byClass(a, b *shapes.Shape) int {
 // foldedRow is the rows that differ only in what the table does not show, such as a message.
 type foldedRow struct {
 	lint.Row
-	shapes []*shapes.Shape
+	shapes  []*shapes.Shape
+	variant string
 }
 
 func foldRows(rows []lint.Row) []foldedRow {
@@ -36,10 +37,29 @@ func foldRows(rows []lint.Row) []foldedRow {
 	folded := mapped(groups, func(group []lint.Row) foldedRow {
 		// It is marked as its most telling member would be.
 		best := slices.MinFunc(group, func(a, b lint.Row) int { return excuses(a) - excuses(b) })
-		return foldedRow{best, mapped(group, func(row lint.Row) *shapes.Shape { return row.Shape })}
+		return foldedRow{Row: best, shapes: mapped(group, func(row lint.Row) *shapes.Shape { return row.Shape })}
 	})
 	slices.SortStableFunc(folded, func(a, b foldedRow) int { return byClass(a.Shape, b.Shape) })
-	return folded
+	for i, variant := range variants(mapped(folded, func(row foldedRow) *shapes.Shape { return row.Shape })) {
+		folded[i].variant = variant
+	}
+	return thoseFirst(folded, func(row foldedRow) bool { return row.Reachable })
+}
+
+// variants tells apart the rows that have one label: each but the first gets its shape's name.
+func variants(rows []*shapes.Shape) []string {
+	first := map[string]*shapes.Shape{}
+	for _, shape := range rows {
+		if first[shape.Label] == nil || shape.Class == shapes.Healthy && first[shape.Label].Class != shapes.Healthy {
+			first[shape.Label] = shape
+		}
+	}
+	return mapped(rows, func(shape *shapes.Shape) string {
+		if first[shape.Label] == shape || shape.Class == probes.Class {
+			return ""
+		}
+		return " (" + shortID(shape.ID) + ")"
+	})
 }
 
 func excuses(row lint.Row) int {
@@ -84,10 +104,14 @@ func remark(row lint.Row) string {
 	if row.Shape.Unconfirmed {
 		parts = append(parts, "unconfirmed")
 	}
-	if !row.Reachable {
-		parts = append(parts, "other spec")
-	}
 	return strings.Join(parts, ", ")
+}
+
+const otherSpec = "other spec"
+
+// opensOtherSpec reports the first of the rows that the checked objects cannot come to, which gets a heading.
+func opensOtherSpec(rows []foldedRow, i int) bool {
+	return !rows[i].Reachable && (i == 0 || rows[i-1].Reachable)
 }
 
 // legend explains only the signs that the rows have.
@@ -99,7 +123,7 @@ func legend(rows []foldedRow) []string {
 		}
 	}
 	note(func(row foldedRow) bool { return row.Gated }, "generation gate: status.observedGeneration is behind, so Flux runs no clause.")
-	note(func(row foldedRow) bool { return !row.Reachable }, "other spec: the checked objects' spec does not lead to this state.")
+	note(func(row foldedRow) bool { return !row.Reachable }, otherSpec+": a state that the spec of the checked objects does not lead to.")
 	note(func(row foldedRow) bool { return strings.Contains(remark(row.Row), "looks healthy") }, "looks healthy: no expression can tell this state from a good one.")
 	return append(notes, causes(mapped(rows, func(row foldedRow) eval.Result { return row.Result }))...)
 }

@@ -41,7 +41,7 @@ func (p *page) change(change compare.Change) {
 		for _, row := range diffRows(table) {
 			sign := markStyles[row.mark()]
 			grid = append(grid, []cell{
-				{row.mark(), sign}, {row.row.Shape.Label, plain}, {string(row.row.Shape.Class), plain}, {row.before, verdictStyles[row.before]},
+				{row.mark(), sign}, {row.row.Shape.Label + row.variant, plain}, {string(row.row.Shape.Class), plain}, {row.before, verdictStyles[row.before]},
 				arrow(row.changed), {row.after, verdictStyles[row.after]}, {row.remark(), sign},
 			})
 		}

@@ -58,9 +58,13 @@ func (p *page) table(check eval.Check, table lint.Table, timeout time.Duration) 
 	p.paragraph("  ", basis(table), plain)
 	clauses, rows := clausesOf(check), foldRows(table.Rows)
 	grid := [][]cell{append(append(heading("", "state", "class"), clauseHeading(clauses)...), heading("verdict", "")...)}
-	for _, row := range rows {
+	for i, row := range rows {
+		if opensOtherSpec(rows, i) {
+			grid = append(grid, make([]cell, len(grid[0])))
+			grid[len(grid)-1][1] = cell{otherSpec + ":", bold}
+		}
 		sign := mark(row.Row)
-		cells := []cell{{sign, markStyles[sign]}, {row.Shape.Label, plain}, {string(row.Shape.Class), plain}}
+		cells := []cell{{sign, markStyles[sign]}, {row.Shape.Label + row.variant, plain}, {string(row.Shape.Class), plain}}
 		grid = append(grid, append(append(cells, resultCells(clauses, row.Result)...), cell{remark(row.Row), markStyles[sign]}))
 	}
 	p.grid("  ", grid)

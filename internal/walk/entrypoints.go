@@ -60,11 +60,11 @@ func (w *walker) declaredEntryPoints() []entryPoint {
 		}
 	}
 	for _, f := range w.repo.marked(markSync) {
-		if f.isTemplate() {
-			continue
-		}
 		for _, root := range f.objects() {
 			for _, sync := range syncsIn(root) {
+				if f.isTemplate() {
+					break
+				}
 				source := Ref{Kind: cmp.Or(yamldoc.String(sync, "kind"), "GitRepository"), Name: cmp.Or(yamldoc.String(sync, "name"), bootstrapName)}
 				if point, ok := w.entryPointAt(f, source, yamldoc.String(sync, "path"), func(string) bool { return true }); ok {
 					w.addresses = append(w.addresses, yamldoc.String(sync, "url"))

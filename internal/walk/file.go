@@ -16,6 +16,9 @@ import (
 // slimFrom is the size from which a file is streamed, and the documents in it that cannot matter are cut short.
 const slimFrom = 48 << 10
 
+// maxKept bounds the text that is kept only to spare a second read.
+const maxKept = 8 << 20
+
 // file is a file of the repository. It is safe for concurrent use.
 type file struct {
 	repo  *repo
@@ -50,7 +53,7 @@ func (r *repo) load(name string) *file {
 	text := decode(content)
 	f.marks |= marksOf(text)
 	f.documents = 1 + bytes.Count(text, []byte("\n---"))
-	if f.marks.has(markLead|markHelmRelease|markSource) || scan.slimmed || isKustomizationFile(name) {
+	if f.marks.has(markLead) || scan.slimmed || isKustomizationFile(name) || len(content) < slimFrom && r.kept.Add(int64(len(content))) < maxKept {
 		f.kept = content
 	}
 	f.parsed = sync.OnceValue(f.parse)
@@ -76,6 +79,13 @@ func (r *repo) read(name string) ([]byte, slimScan, error) {
 		return bytes.Clone(buffer[:size]), slimScan{}, nil
 	} else if err != nil {
 		return nil, slimScan{}, err
+	}
+	if first := bytes.TrimLeft(buffer[:], " \r\n"); bytes.HasPrefix(first, []byte("{")) { // JSON has no lines to stream by
+		head, err := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(buffer[:]), opened), yamldoc.MaxBytes+1))
+		if err != nil || len(head) <= yamldoc.MaxBytes {
+			return head, slimScan{}, err
+		}
+		return slim(io.MultiReader(bytes.NewReader(head), opened))
 	}
 	return slim(yamldoc.Text(io.MultiReader(bytes.NewReader(buffer[:]), opened)))
 }

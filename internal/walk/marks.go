@@ -16,7 +16,7 @@ const (
 	markSync
 	markVariables
 	markCRD
-	markImage
+	markDeployment
 	markLockdown
 	markComment
 
@@ -29,7 +29,6 @@ func (m mark) has(any mark) bool { return m&any != 0 }
 
 func marksOf(text []byte) mark {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
-	flux := has(".fluxcd.io/")
 	var marks mark
 	set := func(m mark, present bool) {
 		if present {
@@ -38,15 +37,19 @@ func marksOf(text []byte) mark {
 	}
 	set(markCheck, has("kExpr") && (has("heckExpr") || has("hekExpr")) || has("heckexpr") || has("hecksExpr"))
 	set(markReadyExpr, has("readyExpr"))
+	set(markComment, has("flux-health"))
+	set(markSync, (has("sync:") || has(`"sync"`)) && has("path") && (has("FluxInstance") || has("instance:") || has(`"instance":`)))
+	set(markLockdown, has("default-service-account") || has("multitenant: true"))
+	if !has("apiVersion") && !has("Generator") {
+		return marks
+	}
+	flux := has(".fluxcd.io/")
 	set(markKustomization, flux && has("kustomize.toolkit.fluxcd.io/v"))
 	set(markHelmRelease, flux && has("helm.toolkit.fluxcd.io/v"))
 	set(markSource, flux && (has("source.toolkit.fluxcd.io/v") || has("source.extensions.fluxcd.io/v")))
 	set(markAlert, flux && has("notification.toolkit.fluxcd.io/v") && has("eventSources"))
-	set(markSync, has("sync") && has("path") && (has("FluxInstance") || has("instance:") || has(`"instance"`)))
 	set(markVariables, has("ConfigMap") || has("Secret") || has("configMapGenerator") || has("secretGenerator"))
 	set(markCRD, has("CustomResourceDefinition"))
-	set(markImage, has("image"))
-	set(markLockdown, has("default-service-account") || has("multitenant: true"))
-	set(markComment, has("flux-health"))
+	set(markDeployment, has("Deployment"))
 	return marks
 }

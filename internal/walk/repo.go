@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -32,6 +33,7 @@ type repo struct {
 	links      map[string]string
 	files      map[string]func() *file
 	unreadable []Skipped
+	kept       atomic.Int64
 	// manifests are its YAML and JSON files, by path.
 	manifests []*file
 }

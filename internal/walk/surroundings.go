@@ -59,13 +59,13 @@ func (c *cluster) seekContext() bool {
 	}
 	return c.seek("context", func(f *file) bool {
 		switch {
-		case f.marks.has(markAlert), f.marks.has(markHelmRelease|markSource|markImage) && namesArtifact(f.text(), artifacts):
+		case f.marks.has(markAlert), f.marks.has(markHelmRelease|markSource|markDeployment) && namesArtifact(f.text(), artifacts):
 			return true
 		case len(releases) > 0 && f.marks.has(markHelmRelease) && bytes.Contains(f.text(), []byte("dependsOn")):
 			return slices.ContainsFunc(releases, func(name string) bool { return bytes.Contains(f.text(), []byte(name)) })
 		}
 		for kind := range listedKinds {
-			if bytes.Contains(f.text(), []byte("\nkind: "+kind)) {
+			if isYAML(f.path) && bytes.Contains(f.text(), []byte("\nkind: "+kind)) {
 				return true
 			}
 		}

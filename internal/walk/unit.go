@@ -142,7 +142,7 @@ type outlineKey struct {
 
 // matters reports that the unit's build can hold a check, lead to one, or be judged by one.
 func (u *unit) matters() bool {
-	if u.object == nil || u.cluster.options.BuildAll || u.sketch().marks.has(markLead) {
+	if u.object == nil || u.sketch().marks.has(markLead) {
 		return true
 	}
 	return yamldoc.Get(u.object.node, "spec", "healthCheckExprs") != nil ||

@@ -29,8 +29,6 @@ type Options struct {
 	Artifacts func(schema.GroupKind) []string
 	// Rendered takes every file to be final, and follows no path.
 	Rendered bool
-	// BuildAll runs the builds that cannot bear on a check too.
-	BuildAll bool
 	Watch    Watcher
 }
 
@@ -80,7 +78,7 @@ func Walk(ctx context.Context, fsys fs.FS, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if options.BuildAll || options.Rendered || len(w.repo.marked(markExpression)) > 0 || len(options.Sources) > 0 {
+	if options.Rendered || len(w.repo.marked(markExpression)) > 0 || len(options.Sources) > 0 {
 		if err := w.walkFrom(ctx, points); err != nil {
 			return nil, err
 		}

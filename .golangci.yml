@@ -1,0 +1,65 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - containedctx
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - gosec
+    - misspell
+    - nilerr
+    - nilnil
+    - nolintlint
+    - revive
+    - testifylint
+    - thelper
+    - unconvert
+    - unparam
+    - usetesting
+  settings:
+    misspell:
+      ignore-rules: [dependants, dependant]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    # Data goes one way. docs/architecture.md draws it.
+    depguard:
+      rules:
+        shapes:
+          files: ["**/shapes/*.go", "!$test"]
+          deny:
+            - pkg: github.com/fluxhealth/flux-health/eval
+            - pkg: github.com/fluxhealth/flux-health/lint
+            - pkg: github.com/fluxhealth/flux-health/internal/walk
+        eval:
+          files: ["**/eval/*.go", "!$test"]
+          deny:
+            - pkg: github.com/fluxhealth/flux-health/lint
+            - pkg: github.com/fluxhealth/flux-health/internal/walk
+        walk:
+          files: ["**/internal/walk/*.go", "!$test"]
+          deny:
+            - pkg: github.com/google/cel-go
+            - pkg: github.com/fluxhealth/flux-health/eval
+            - pkg: github.com/fluxhealth/flux-health/shapes
+            - pkg: github.com/fluxhealth/flux-health/lint
+        rules:
+          files: ["**/lint/*.go", "!$test"]
+          deny:
+            - pkg: os
+              desc: a rule does no I/O
+            - pkg: net
+              desc: a rule does no I/O
+            - pkg: github.com/fluxhealth/flux-health/internal/report
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      # Tests start programs and name files of their own making.
+      - path: _test\.go
+        linters: [gosec]
+
+formatters:
+  enable: [gofmt, goimports]

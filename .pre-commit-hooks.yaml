@@ -1,0 +1,17 @@
+# A change to a parent, a patch or the config can break a check in another file, and so can a deletion,
+# for which pre-commit passes no file at all. So both hooks always run, on the whole repository.
+- id: flux-health
+  name: flux-health
+  description: Lints Flux health checks. pre-commit builds the tool.
+  entry: flux-health lint
+  language: golang
+  pass_filenames: false
+  always_run: true
+
+- id: flux-health-system
+  name: flux-health
+  description: Lints Flux health checks with the flux-health on your PATH.
+  entry: flux-health lint
+  language: system
+  pass_filenames: false
+  always_run: true

@@ -1,0 +1,49 @@
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.13.2
+ACTIONLINT    := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+KUSTOMIZE     := sigs.k8s.io/kustomize/kustomize/v5@v5.8.2
+
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+FUZZTIME  ?= 3m
+TOOLS     := $(CURDIR)/bin/tools
+
+.PHONY: build test lint docs fuzz bench dist tools
+
+build:
+	go build -o bin/ ./cmd/flux-health
+
+test:
+	go test ./...
+
+lint: $(TOOLS)/golangci-lint
+	go vet ./...
+	$(TOOLS)/golangci-lint run
+
+# Rewrites the outputs in the README and the docs from the tool.
+docs:
+	go test ./cmd/flux-health -run TestDocs -update
+
+fuzz:
+	go test ./internal/yamldoc -run '^$$' -fuzz FuzzPositions -fuzztime $(FUZZTIME)
+	go test ./internal/config -run '^$$' -fuzz FuzzConfig -fuzztime $(FUZZTIME)
+	go test ./shapes -run '^$$' -fuzz FuzzShapeFile -fuzztime $(FUZZTIME)
+	go test ./lint -run '^$$' -fuzz FuzzSuppression -fuzztime $(FUZZTIME)
+	go test ./lint -run '^$$' -fuzz FuzzClause -fuzztime $(FUZZTIME)
+
+# make bench DIR=path measures a repository of yours in place of a generated one.
+bench: build $(TOOLS)/kustomize
+	go test ./internal/bench -run '^$$' -bench . -benchtime 1x -timeout 30m \
+		-kustomize $(TOOLS)/kustomize -dir '$(if $(DIR),$(abspath $(DIR)))'
+
+dist:
+	scripts/dist.sh $(PLATFORMS)
+
+tools: $(TOOLS)/golangci-lint $(TOOLS)/actionlint
+
+$(TOOLS)/golangci-lint:
+	GOBIN=$(TOOLS) go install $(GOLANGCI_LINT)
+
+$(TOOLS)/actionlint:
+	GOBIN=$(TOOLS) go install $(ACTIONLINT)
+
+$(TOOLS)/kustomize:
+	GOBIN=$(TOOLS) go install $(KUSTOMIZE)
