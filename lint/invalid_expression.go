@@ -169,7 +169,7 @@ func (s *subject) cannotBeKey(root celtree.Root) bool {
 func (s *subject) notBoolean(clause eval.Clause) *Finding {
 	tree := s.program.tree(clause)
 	gives := tree.Gives()
-	if tree.Path != "" && len(s.kinds) == 1 {
+	if gives == "" && tree.Path != "" && len(s.kinds) == 1 {
 		if fieldType := s.kinds[0].schema.types[tree.Path]; fieldType != shapes.Boolean && fieldType != shapes.Any {
 			gives = string(fieldType)
 		}

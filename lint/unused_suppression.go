@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fluxhealth/flux-health/internal/nearest"
 	"github.com/fluxhealth/flux-health/internal/walk"
 )
 
@@ -17,9 +18,14 @@ const suppressionForm = "# flux-health ignore RULE: reason"
 
 var (
 	suppressionSyntax = regexp.MustCompile(`^#\s*flux-health\s+ignore\s+([\w-]+(?:\s*,\s*[\w-]+)*)\s*(?::\s*(.*))?$`)
-	// attempt tells a suppression that went wrong from a remark that starts with the tool's name.
-	attempt = regexp.MustCompile(`(?i)^#\s*flux-health[\s:-]+(ig|in?gn|disable|skip|nolint|allow|suppress|off\b)`)
+	firstWord         = regexp.MustCompile(`^#\s*flux-health[\s:-]+(\w+)`)
 )
+
+// isAttempt tells a suppression that went wrong from a remark that starts with the tool's name.
+func isAttempt(comment string) bool {
+	word := firstWord.FindStringSubmatch(comment)
+	return word != nil && nearest.To(word[1], []string{"ignore", "disable", "skip", "nolint", "allow", "suppress", "off"}).Typo
+}
 
 // suppression is one rule named in one comment.
 type suppression struct {
@@ -39,7 +45,7 @@ func readSuppressions(comments []walk.Comment) *suppressions {
 	for _, comment := range comments {
 		found := suppressionSyntax.FindStringSubmatch(comment.Text)
 		if found == nil {
-			if attempt.MatchString(comment.Text) {
+			if isAttempt(comment.Text) {
 				read.all = append(read.all, &suppression{Comment: comment})
 			}
 			continue

@@ -19,7 +19,7 @@ func To(word string, candidates []string) Match {
 	var best Match
 	bestDistance := -1
 	for _, candidate := range candidates {
-		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
+		distance := edits(strings.ToLower(word), strings.ToLower(candidate))
 		switch {
 		case bestDistance < 0 || distance < bestDistance:
 			best, bestDistance = Match{Word: candidate, Typo: distance <= slips(word)}, distance
@@ -28,6 +28,19 @@ func To(word string, candidates []string) Match {
 		}
 	}
 	return best
+}
+
+// edits counts two swapped letters as one.
+func edits(a, b string) int {
+	for i := 0; i+1 < len(a) && len(a) == len(b); i++ {
+		if a[i] != b[i] {
+			if a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:] {
+				return 1
+			}
+			break
+		}
+	}
+	return levenshtein.ComputeDistance(a, b)
 }
 
 // slips is how many edits still leave a word recognisable: two would turn "Ready" into "Retry".

@@ -42,9 +42,13 @@ type column struct {
 	longestWord, width int
 }
 
-// cost orders the columns by the harm of narrowing one: a broken word is worst, and then how many cells wrap.
+// cost orders the columns by the harm of narrowing one: a broken word is worst, then a cramped column, and then how many cells wrap.
 func (c *column) cost() []int {
-	if c.width <= c.longestWord {
+	const cramped = 20
+	switch {
+	case c.width <= c.longestWord:
+		return []int{2, -c.width}
+	case c.width <= cramped:
 		return []int{1, -c.width}
 	}
 	return []int{0, len(those(c.cells, func(cell int) bool { return cell >= c.width })), -c.width}

@@ -1,75 +1,24 @@
-// Package testrepo makes repositories for tests and benchmarks, and walks them the plain way for comparison.
 package testrepo
 
 import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
-	"testing/fstest"
 )
 
-// Files is a repository by path.
-type Files map[string]string
-
-// FS returns the files as a file system.
-func (f Files) FS() fstest.MapFS {
-	files := fstest.MapFS{}
-	for name, text := range f {
-		files[name] = &fstest.MapFile{Data: []byte(text), Mode: 0o644}
-	}
-	return files
-}
-
-// Clauses for an ExternalSecret.
-const (
-	Ready    = "has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
-	NotReady = "has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')"
-)
-
-// Indent shifts each line of text.
-func Indent(spaces int, text string) string {
-	var out strings.Builder
-	for line := range strings.Lines(text) {
-		out.WriteString(strings.Repeat(" ", spaces) + line)
-	}
-	return out.String()
-}
-
-// Kustomization returns a Flux Kustomization whose spec ends with more, which is not indented.
-func Kustomization(name, path, more string) string {
-	return fmt.Sprintf(`apiVersion: kustomize.toolkit.fluxcd.io/v1
-kind: Kustomization
-metadata:
-  name: %s
-  namespace: flux-system
-spec:
-  interval: 10m
-  path: %s
-  sourceRef: {kind: GitRepository, name: flux-system}
-`, name, path) + Indent(2, more)
-}
-
-// Block returns a healthCheckExprs block with one entry for ExternalSecret.
-func Block(failed string) string {
-	return fmt.Sprintf("healthCheckExprs:\n  - apiVersion: external-secrets.io/v1\n    kind: ExternalSecret\n    failed: %q\n    current: %q\n", failed, Ready)
-}
-
-// ExternalSecret returns one with the default policies.
-func ExternalSecret(name string) string {
-	return "apiVersion: external-secrets.io/v1\nkind: ExternalSecret\nmetadata:\n  name: " + name + "\nspec:\n  secretStoreRef: {name: vault}\n"
-}
-
-func release(name string) string {
+// Release returns a HelmRelease. Its spec can be added to.
+func Release(name string) string {
 	return "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata:\n  name: " + name + "\nspec:\n  interval: 1h\n  chartRef: {kind: OCIRepository, name: " + name + "}\n"
 }
 
-func listing(kind string, resources ...string) string {
+// Listing returns a kustomization file, whose kind is Kustomization or Component.
+func Listing(kind string, resources ...string) string {
 	version := map[string]string{"Kustomization": "v1beta1", "Component": "v1alpha1"}[kind]
 	return fmt.Sprintf("apiVersion: kustomize.config.k8s.io/%s\nkind: %s\nresources: [%s]\n", version, kind, strings.Join(resources, ", "))
 }
 
-// patch returns an item of patches that merges spec into the targets of a kind.
-func patch(kind, target, spec string) string {
+// Patch returns an item of patches that merges spec into the targets of a kind.
+func Patch(kind, target, spec string) string {
 	apiVersion := map[string]string{"Kustomization": "kustomize.toolkit.fluxcd.io/v1", "HelmRelease": "helm.toolkit.fluxcd.io/v2"}[kind]
 	body := fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata:\n  name: any\nspec:\n%s", apiVersion, kind, Indent(2, spec))
 	return fmt.Sprintf("- target: {kind: %s%s}\n  patch: |\n%s", kind, target, Indent(4, body))
@@ -81,7 +30,7 @@ const Cluster = "clusters/home"
 // Wide returns a repository of the commonest layout: one root that patches every child. Every nth child has a check.
 func Wide(children, nth int) Files {
 	files := Files{Cluster + "/apps.yaml": Kustomization("apps", "./apps",
-		"patches:\n"+patch("Kustomization", "", "wait: true\npatches:\n"+patch("HelmRelease", "", "install: {crds: CreateReplace}\n")))}
+		"patches:\n"+Patch("Kustomization", "", "wait: true\npatches:\n"+Patch("HelmRelease", "", "install: {crds: CreateReplace}\n")))}
 	resources := make([]string, children)
 	for i := range children {
 		name, more := fmt.Sprintf("app-%d", i), ""
@@ -90,11 +39,11 @@ func Wide(children, nth int) Files {
 		}
 		resources[i] = name + "/ks.yaml"
 		files["apps/"+name+"/ks.yaml"] = Kustomization(name, "./apps/"+name+"/app", "targetNamespace: "+name+"\n"+more)
-		files["apps/"+name+"/app/kustomization.yaml"] = listing("Kustomization", "release.yaml", "secret.yaml")
-		files["apps/"+name+"/app/release.yaml"] = release(name)
+		files["apps/"+name+"/app/kustomization.yaml"] = Listing("Kustomization", "release.yaml", "secret.yaml")
+		files["apps/"+name+"/app/release.yaml"] = Release(name)
 		files["apps/"+name+"/app/secret.yaml"] = ExternalSecret(name)
 	}
-	files["apps/kustomization.yaml"] = listing("Kustomization", resources...)
+	files["apps/kustomization.yaml"] = Listing("Kustomization", resources...)
 	return files
 }
 
@@ -108,9 +57,9 @@ type generator struct {
 // and from a grandparent, prefixes, replacements, variables, and builds large enough to be split.
 func Random(seed uint64) Files {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), files: Files{}} //nolint:gosec // it must repeat
-	g.files["components/secret/kustomization.yaml"] = listing("Component", "secret.yaml")
+	g.files["components/secret/kustomization.yaml"] = Listing("Component", "secret.yaml")
 	g.files["components/secret/secret.yaml"] = ExternalSecret("shared")
-	g.files["components/wait/kustomization.yaml"] = listing("Component") + "patches:\n" + patch("Kustomization", "", "wait: true\n")
+	g.files["components/wait/kustomization.yaml"] = Listing("Component") + "patches:\n" + Patch("Kustomization", "", "wait: true\n")
 	g.files[Cluster+"/settings.yaml"] = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings, namespace: flux-system}\ndata: {TREE: tree, REASON: Broken}\n"
 	for i := range 1 + g.IntN(2) {
 		g.files[fmt.Sprintf("%s/root-%d.yaml", Cluster, i)] = g.parent(2, false)
@@ -141,11 +90,11 @@ func (g *generator) kustomization(name, dir string, substituted bool, more strin
 
 func (g *generator) leaf(substituted bool) string {
 	name, dir := g.next()
-	g.files[dir+"/release.yaml"] = release(name) + Indent(2, g.maybe(10, Block("false")))
+	g.files[dir+"/release.yaml"] = Release(name) + Indent(2, g.maybe(10, Block("false")))
 	if g.IntN(2) == 0 {
 		g.files[dir+"/deep/secret.yml"] = ExternalSecret(name)
 	} else if g.IntN(2) == 0 {
-		g.files[dir+"/kustomization.yaml"] = listing("Kustomization", "release.yaml")
+		g.files[dir+"/kustomization.yaml"] = Listing("Kustomization", "release.yaml")
 	}
 	return g.kustomization(name, dir, substituted, g.maybe(20, "components: [../../components/secret]\n")+g.maybe(30, "targetNamespace: "+name+"\n"))
 }
@@ -172,14 +121,14 @@ func (g *generator) parent(depth int, substituted bool) string {
 		}
 	}
 	if g.IntN(3) > 0 {
-		g.files[dir+"/kustomization.yaml"] = listing("Kustomization", resources...) + g.maybe(25, "namePrefix: p-\n") +
+		g.files[dir+"/kustomization.yaml"] = Listing("Kustomization", resources...) + g.maybe(25, "namePrefix: p-\n") +
 			g.maybe(25, "components: [../../components/wait]\n") +
-			g.maybe(25, "patches:\n"+patch("Kustomization", ", labelSelector: checked=yes", Block("1 == 2"))) +
+			g.maybe(25, "patches:\n"+Patch("Kustomization", ", labelSelector: checked=yes", Block("1 == 2"))) +
 			g.maybe(20, "replacements:\n- sourceValue: 7m\n  targets: [{select: {kind: Kustomization}, fieldPaths: [spec.timeout], options: {create: true}}]\n")
 	}
-	patches := g.maybe(30, patch("Kustomization", "", fmt.Sprintf("wait: %t\n", g.IntN(2) == 0))) +
-		g.maybe(25, patch("Kustomization", ", labelSelector: checked=yes", Block("2 == 3"))) +
-		g.maybe(20, patch("Kustomization", ", labelSelector: checked!=yes", "patches:\n"+patch("HelmRelease", "", Block("3 == 4"))))
+	patches := g.maybe(30, Patch("Kustomization", "", fmt.Sprintf("wait: %t\n", g.IntN(2) == 0))) +
+		g.maybe(25, Patch("Kustomization", ", labelSelector: checked=yes", Block("2 == 3"))) +
+		g.maybe(20, Patch("Kustomization", ", labelSelector: checked!=yes", "patches:\n"+Patch("HelmRelease", "", Block("3 == 4"))))
 	more := g.maybe(15, "nameSuffix: -s\n")
 	if patches != "" {
 		more += "patches:\n" + patches

@@ -176,8 +176,10 @@ func (w *walker) inferEntryPoints() []entryPoint {
 	claims := claimsIn(files)
 	w.claims = append(w.claims, claims...)
 	waits, everClaimed := claimed(names, claims), claimed(names, w.claims)
-	if free := slices.DeleteFunc(slices.Clone(tops), func(t top) bool { return waits[t.path()] }); len(free) > 0 {
+	if free := without(tops, func(t top) bool { return waits[t.path()] }); len(free) > 0 {
 		tops = free
+	} else if first := without(tops, func(t top) bool { return conventionalDir(t.path()) == "" }); len(first) > 0 && len(w.clusters) == 0 {
+		tops, everClaimed = first, nil // they apply each other, and the cycle starts at a cluster's folder
 	}
 	hasClusters := len(w.clusters) > 0 || slices.ContainsFunc(tops, func(t top) bool { return conventionalDir(t.path()) != "" })
 	for _, t := range tops {

@@ -19,6 +19,9 @@ func (w *walker) sweep() {
 		broken[one.At.File] = true
 	}
 	for _, f := range w.repo.manifests {
+		if f.utf16 && !w.options.Rendered && w.reached[f] && len(f.parsed().roots) > 1 {
+			w.skip(f.line(f.parsed().roots[1].Line), "the file is UTF-16, of which Flux applies only the first document; save it as UTF-8")
+		}
 		switch {
 		case w.ignored(f.path) || broken[f.name()] && f.err != nil:
 		case f.err != nil && f.marks.has(markExpression) && errors.Is(f.err, yamldoc.ErrLimit):

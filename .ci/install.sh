@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Tries each way to install, as a user would: outside the checkout, in a fresh repository.
+set -euo pipefail
+project=$PWD
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export GIT_AUTHOR_NAME=ci GIT_AUTHOR_EMAIL=ci@example.com GIT_COMMITTER_NAME=ci GIT_COMMITTER_EMAIL=ci@example.com
+export PRE_COMMIT_HOME=$scratch/pre-commit
+
+# refused FINDING COMMAND... holds when the command fails with that finding.
+refused() {
+  local output
+  if output=$("${@:2}" 2>&1) || [[ $output != *"[$1]"* ]]; then
+    printf '%s\n%s did not fail with %s\n' "$output" "${*:2}" "$1" >&2
+    return 1
+  fi
+  echo "refused with $1: ${*:2}"
+}
+
+name=flux-health_$(go env GOOS)_$(go env GOARCH)
+make dist PLATFORMS="$(go env GOOS)/$(go env GOARCH)"
+(cd dist && shasum -a 256 -c checksums.txt)
+tar -C "$scratch" -xzf "dist/$name.tar.gz"
+GOBIN=$scratch/installed go install ./cmd/flux-health
+
+for hook in flux-health flux-health-system; do
+  cp -r "$project/examples" "$scratch/$hook"
+  cd "$scratch/$hook"
+  git init -q
+  refused flap-prone "$scratch/$name/flux-health" lint
+  refused flap-prone "$scratch/installed/flux-health" lint
+
+  # The config is the one in the docs, with this checkout as the project's address.
+  awk '/^```/ { on = 0 } on; /^# .pre-commit-config.yaml/ { on = 1 }' "$project/docs/pre-commit.md" |
+    sed "s|repo: .*|repo: file://$project|; s|rev: .*|rev: $(git -C "$project" rev-parse HEAD)|; s|id: .*|id: $hook|" >.pre-commit-config.yaml
+  [[ $hook == flux-health ]] || PATH=$scratch/installed:$PATH
+  /usr/bin/pre-commit install
+  git add .
+  refused flap-prone git commit -m "A check that flaps"
+
+  "$scratch/installed/flux-health" lint --fix
+  git commit -qam "The mended check"
+
+  git rm -q apps/shop-db/mariadb.yaml
+  refused build-failed git commit -m "A deletion alone"
+done

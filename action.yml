@@ -1,0 +1,75 @@
+name: flux-health
+description: Lints Flux health checks, with annotations and a job summary.
+
+inputs:
+  path:
+    description: The folder to report on. It is walked in the context of its whole repository.
+    default: .
+  base:
+    description: Report only the findings that are new since this revision. It needs a checkout with fetch-depth 0.
+    default: ""
+  fail-on:
+    description: The level from which findings fail the step, which is error, warning or note.
+    default: error
+  operator-versions:
+    description: One NAME=VERSION on each line.
+    default: ""
+  config:
+    description: A config file in place of .flux-health.yaml.
+    default: ""
+  sarif:
+    description: A file to write the findings to as SARIF.
+    default: ""
+  table:
+    description: A file to write the truth tables to as Markdown. With base, it shows what has changed.
+    default: ""
+  binary:
+    description: A flux-health that the runner already has. Without one, the action builds its own and caches it.
+    default: ""
+
+runs:
+  using: composite
+  steps:
+    - id: source
+      if: inputs.binary == ''
+      shell: bash
+      env:
+        SOURCE: ${{ github.action_path }}
+      run: |
+        cd "$SOURCE"
+        digest=$(find . -type f ! -path './.git/*' -exec cksum {} + | sort | cksum)
+        echo "digest=${digest%% *}" >>"$GITHUB_OUTPUT"
+
+    - id: cache
+      if: inputs.binary == ''
+      uses: actions/cache@v4
+      with:
+        path: ${{ runner.temp }}/flux-health-bin
+        key: flux-health-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
+
+    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/setup-go@v5
+      with:
+        go-version: "1.26"
+        cache: false
+
+    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      env:
+        SOURCE: ${{ github.action_path }}
+        TARGET: ${{ runner.temp }}/flux-health-bin
+      run: go build -C "$SOURCE" -trimpath -o "$TARGET/" ./cmd/flux-health
+
+    # Inputs reach the script only as variables, so none of them is ever shell text.
+    - shell: bash
+      env:
+        SOURCE: ${{ github.action_path }}
+        INPUT_BINARY: ${{ inputs.binary || format('{0}/flux-health-bin/flux-health', runner.temp) }}
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_OPERATOR_VERSIONS: ${{ inputs.operator-versions }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_SARIF: ${{ inputs.sarif }}
+        INPUT_TABLE: ${{ inputs.table }}
+      run: bash "$SOURCE/scripts/action.sh"

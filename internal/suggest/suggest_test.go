@@ -1,0 +1,73 @@
+package suggest_test
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/report"
+	"github.com/fluxhealth/flux-health/internal/suggest"
+	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/lint"
+	"github.com/fluxhealth/flux-health/shapes"
+)
+
+// everySpec returns one object for each spec that a kind's shapes have, so that all of them are reachable.
+func everySpec(t *testing.T, kind *shapes.Kind) []string {
+	t.Helper()
+	var objects []string
+	seen := map[string]bool{}
+	for _, shape := range kind.Shapes {
+		if when := shape.When.String(); !seen[when] {
+			seen[when] = true
+			object, err := json.Marshal(map[string]any{
+				"apiVersion": kind.APIVersion, "kind": kind.Name, "metadata": map[string]any{"name": shape.ID[strings.LastIndexByte(shape.ID, '/')+1:]}, "spec": shape.Object["spec"],
+			})
+			require.NoError(t, err)
+			objects = append(objects, string(object)+"\n")
+		}
+	}
+	return objects
+}
+
+func TestSuggestionIsRightForEveryKindAndVersion(t *testing.T) {
+	for _, groupKind := range shapes.Builtin().Kinds() {
+		all, err := shapes.Builtin().Kind(groupKind)
+		require.NoError(t, err)
+		for _, version := range all.Operator.Versions {
+			kind, err := all.At(version)
+			require.NoError(t, err)
+			if len(kind.Shapes) == 0 {
+				continue // the kind came later
+			}
+			t.Run(groupKind.String()+" "+version, func(t *testing.T) {
+				suggestion, err := suggest.For(t.Context(), kind)
+				require.NoError(t, err)
+				assert.True(t, suggestion.Proved, suggestion.Notes)
+				for _, row := range suggestion.Rows {
+					assert.NotEqual(t, eval.Flaps, row.Mistake(), row.Shape.ID)
+				}
+				if suggestion.Check.Failed == "" {
+					assert.True(t, slices.ContainsFunc(suggestion.Notes, func(note string) bool { return strings.HasPrefix(note, "There is no failed clause: ") }))
+				}
+
+				pin := lint.Pin{Version: version}
+				files := testrepo.Demo("wait: true\nhealthCheckExprs:\n"+report.Entry(suggestion, pin), everySpec(t, kind)...)
+				linted, err := lint.Run(t.Context(), files.FS(), lint.Options{Versions: map[string]lint.Pin{kind.Operator.Name: pin}})
+				require.NoError(t, err)
+				require.Len(t, linted.Checks, 1)
+				assert.Equal(t, suggestion.Check, linted.Checks[0].Check, "what is printed is what was proved")
+				for _, f := range linted.Findings {
+					if f.About != "readyExpr" { // one HelmRelease shape comes from a spec with a bad one
+						assert.Equal(t, lint.Note, f.Severity, f.Message())
+					}
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,16 @@
+package lint_test
+
+import (
+	"testing"
+
+	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+func TestDeadClause(t *testing.T) {
+	checkRule(t, "dead-clause", map[string]ruleCase{
+		"shadowed":       {files: testrepo.Checked(secret, "inProgress: "+testrepo.NotReady, narrow, current), level: lint.Note, says: "inProgress shadows failed"},
+		"waiting anyway": {files: testrepo.Checked(secret, "inProgress: "+testrepo.NotReady, current), level: lint.Note, says: "keeps waiting anyway"},
+		"shielding":      {files: testrepo.Checked(secret, "inProgress: status.conditions.exists(c, c.reason == 'SecretSyncedError')", broad, current)},
+	})
+}

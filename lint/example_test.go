@@ -1,0 +1,24 @@
+package lint_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+// A test in a GitOps repository can lint it with no other program installed.
+func ExampleRun() {
+	report, err := lint.Run(context.Background(), os.DirFS("../examples"), lint.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, finding := range report.Findings {
+		if finding.Severity.AtLeast(lint.Warning) {
+			fmt.Printf("%s:%d: %s [%s]\n", finding.File, finding.Line, finding.Summary, finding.Rule)
+		}
+	}
+	// Output: clusters/home/uptime.yaml:19: failed matches a state that the operator retries [flap-prone]
+}

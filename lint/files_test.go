@@ -1,0 +1,93 @@
+package lint_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+	"sigs.k8s.io/yaml"
+
+	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+func asJSON(t *testing.T, manifest string) string {
+	t.Helper()
+	var object any
+	require.NoError(t, yaml.Unmarshal([]byte(manifest), &object))
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "\t")
+	require.NoError(t, encoder.Encode(object))
+	return text.String()
+}
+
+func TestFilesAsUsersSaveThem(t *testing.T) {
+	// The é before the slip shows that columns count characters.
+	clean := testrepo.Checked(secret, `failed: "'é' != '' && status.conditions.exists(c, c.reason == 'SecretImutable')"`, current)
+	want := outline(run(t, clean, lint.Options{}))
+	owner, object := clean[testrepo.DemoFile], clean["apps/demo/objects.yaml"]
+	each := func(change func(string) string) testrepo.Files {
+		return testrepo.Files{testrepo.DemoFile: change(owner), "apps/demo/objects.yaml": change(object)}
+	}
+	for name, files := range map[string]testrepo.Files{
+		"BOM":              each(func(text string) string { return "\ufeff" + text }),
+		"BOM and a marker": each(func(text string) string { return "\ufeff---\n" + text }),
+		"CRLF":             each(func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }),
+		"no last newline":  each(strings.TrimSpace),
+		"empty documents":  each(func(text string) string { return "---\n# nothing\n---\n\n---\n" + text + "---\n" }),
+		"an end marker":    each(func(text string) string { return text + "...\n" }),
+		"JSON as .yaml":    each(func(text string) string { return asJSON(t, text) }),
+		"a List": each(func(text string) string {
+			return "apiVersion: v1\nkind: List\nitems:\n- " + testrepo.Indent(2, text)[2:]
+		}),
+		".yml": {testrepo.Cluster + "/demo.yml": owner, "apps/demo/objects.yml": object},
+		".json": {
+			testrepo.Cluster + "/kustomization.yaml": "resources: [demo.json]\n", testrepo.Cluster + "/demo.json": asJSON(t, owner),
+			"apps/demo/Kustomization": "resources: [objects.json]\n", "apps/demo/objects.json": asJSON(t, object),
+		},
+		"spaces and accents in paths": {
+			"clusters/mön ami/dé mo.yaml": strings.Replace(owner, "./apps/demo", "./my apps/démo", 1), "my apps/démo/ob jet.yaml": object,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			report := run(t, files, lint.Options{})
+			require.Equal(t, want, outline(report))
+			assert.Empty(t, report.Skipped)
+			assert.True(t, strings.HasPrefix(textAt(files, ofRule(report, "unknown-value")[0]), "'SecretImutable'"))
+		})
+	}
+}
+
+// What a Windows shell's redirect writes. Flux's own build decides whether it is a fault.
+func TestUTF16(t *testing.T) {
+	clean := testrepo.Checked(secret, broad, current)
+	owner := clean[testrepo.DemoFile]
+	for name, text := range map[string]string{
+		"one document":  owner,
+		"a marker":      "---\n" + owner,
+		"two documents": testrepo.ExternalSecret("first") + "---\n" + owner,
+	} {
+		t.Run(name, func(t *testing.T) {
+			saved, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
+			require.NoError(t, err)
+			files, dir := clean.With(testrepo.DemoFile, saved), t.TempDir()
+			require.NoError(t, files.Write(dir))
+			report := run(t, files, lint.Options{})
+			if plain := testrepo.WalkPlainly(t.Context(), dir, testrepo.Cluster); plain.Applied["demo"] == nil {
+				assert.Empty(t, plain.Failures, "Flux drops the second document in silence")
+				assert.Contains(t, fmt.Sprint(report.Findings, report.Skipped), "UTF-16")
+				return
+			}
+			want := run(t, clean.With(testrepo.DemoFile, text), lint.Options{})
+			require.Equal(t, outline(want), outline(report))
+			assert.Equal(t, want.Findings[0].Range, report.Findings[0].Range)
+		})
+	}
+}

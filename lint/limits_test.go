@@ -1,0 +1,98 @@
+package lint_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+func aliasBomb() string {
+	bomb := "x0: &x0 [a, a, a, a, a, a, a, a, a]\n"
+	for i := 1; i < 12; i++ {
+		bomb += fmt.Sprintf("x%d: &x%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*x%d, ", i-1), 9))
+	}
+	return bomb
+}
+
+func nestedLoops(list string) string {
+	clause := "true"
+	for i := range 10 {
+		clause = fmt.Sprintf("%s.all(x%d, %s)", list, i, clause)
+	}
+	return clause
+}
+
+func TestLimitsNameTheFileAndTheLimit(t *testing.T) {
+	const listing, objects = "apps/demo/kustomization.yaml", "apps/demo/objects.yaml"
+	good := testrepo.Checked(secret, narrow, current)
+	owner := good[testrepo.DemoFile]
+	folders, chain, doubling := good.With(listing, "resources: [../d0]\n"), good.With(), good.With(listing, "resources: [../d0]\n")
+	for i := range 100 {
+		folders[fmt.Sprintf("apps/d%d/kustomization.yaml", i)] = fmt.Sprintf("resources: [../d%d]\n", i+1)
+		chain[fmt.Sprintf("apps/c%d/next.yaml", i)] = testrepo.Kustomization(fmt.Sprint("c", i+1), fmt.Sprint("./apps/c", i+1), "")
+	}
+	chain[testrepo.Cluster+"/chain.yaml"] = testrepo.Kustomization("c0", "./apps/c0", "")
+	for i := range 40 {
+		doubling[fmt.Sprintf("apps/d%d/kustomization.yaml", i)] = fmt.Sprintf("resources: [a, b]\nnamePrefix: p%d\n", i)
+		for _, side := range []string{"a", "b"} {
+			doubling[fmt.Sprintf("apps/d%d/%s/kustomization.yaml", i, side)] = fmt.Sprintf("resources: [../../d%d]\nnamePrefix: %s\n", i+1, side)
+		}
+	}
+	doubling["apps/d20/kustomization.yaml"] = "resources: [../demo/objects.yaml]\n"
+	for name, c := range map[string]struct {
+		files       testrepo.Files
+		file, limit string
+	}{
+		"file size":                  {good.With(testrepo.DemoFile, owner+strings.Repeat("# "+strings.Repeat("x", 1000)+"\n", 9000)), testrepo.DemoFile, "file size limit of 8 MiB"},
+		"depth":                      {good.With(testrepo.DemoFile, owner+"x: "+strings.Repeat("[", 50_000)), testrepo.DemoFile, "depth limit of 200"},
+		"aliases":                    {good.With(testrepo.DemoFile, owner+aliasBomb()), testrepo.DemoFile, "alias expansion limit"},
+		"aliases in an object":       {good.With(objects, good[objects]+aliasBomb()), objects, "alias expansion limit"},
+		"aliases in a kustomization": {good.With(listing, "resources: [objects.yaml]\n"+aliasBomb()), listing, "alias expansion limit"},
+		"aliases in a patch": {
+			good.With(listing, "resources: [objects.yaml]\npatches:\n"+testrepo.Patch("HelmRelease", "", aliasBomb())), listing, "alias expansion limit",
+		},
+		"nested folders":        {folders, "apps/d63/kustomization.yaml", "limit of 64 nested kustomizations"},
+		"nested Kustomizations": {chain, "apps/c31/next.yaml", "limit of 32 nested Flux Kustomizations"},
+		"a build that doubles":  {doubling, testrepo.DemoFile, "limit of 100000 objects"},
+		"expression size":       {testrepo.Checked(secret, "current: "+strings.Repeat("true && ", 3000)+"true"), testrepo.DemoFile, "expression size limit of 16 KiB"},
+		"ten nested loops":      {testrepo.Checked(secret, `current: "`+nestedLoops("[0,1,2,3,4,5,6,7,8,9]")+`"`), testrepo.DemoFile, "evaluation limit"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			report := run(t, c.files, lint.Options{})
+			var said []string
+			for _, f := range report.Findings {
+				if f.Severity == lint.Error {
+					said = append(said, f.File+": "+f.Summary)
+				}
+			}
+			require.Len(t, said, 1)
+			assert.Contains(t, said[0], c.file+": ")
+			assert.Contains(t, said[0], c.limit)
+		})
+	}
+}
+
+func TestLargeBundleOfCRDsIsNoFault(t *testing.T) {
+	var bundle strings.Builder
+	for i := range 40 {
+		fmt.Fprintf(&bundle, "---\n%s%s", strings.ReplaceAll(widgetCRD, "example.com", fmt.Sprintf("g%d.example.com", i)), strings.Repeat("  # "+strings.Repeat("x", 995)+"\n", 250))
+	}
+	report := run(t, testrepo.Checked(secret, narrow, current).With("apps/demo/crds.yaml", bundle.String()), lint.Options{})
+	assert.Len(t, report.Checks, 1)
+	assert.Empty(t, report.Findings)
+	assert.Empty(t, report.Skipped)
+}
+
+func TestCancelledRunStops(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	_, err := lint.Run(ctx, testrepo.Wide(100, 1).FS(), lint.Options{Watch: func(string) func() { return cancel }})
+	assert.ErrorIs(t, err, context.Canceled)
+}
