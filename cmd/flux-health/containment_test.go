@@ -91,6 +91,8 @@ func TestNoNetworkAndNoProgram(t *testing.T) {
 		"a transformer's list":  {"transformers: [sub/file.yaml]", builtin("ReplacementTransformer", "replacements: [{path: URL/a.yaml}]")},
 		"a generator's file":    {"generators: [sub/file.yaml]", builtin("ConfigMapGenerator", "files: [URL/a]")},
 		"a Helm generator":      {"generators: [sub/file.yaml]", builtin("HelmChartInflationGenerator", "name: x\nrepo: URL\nvaluesFile: URL/a.yaml")},
+		"a rewritten transformer": {"transformers: [sub]", "resources: [../patcher.yaml]\n" +
+			"patches: [{target: {name: x}, patch: \"- {op: add, path: /path, value: 'URL/a.yaml'}\"}]"},
 		"an inline transformer": {kustomization: "transformers: [" + strconv.Quote(builtin("PatchTransformer", "path: URL/a.yaml")) + "]"},
 		"a function": {"transformers: [sub/file.yaml]",
 			"apiVersion: example.com/v1\nkind: Run\nmetadata:\n  name: x\n  annotations: {config.kubernetes.io/function: 'exec: {path: ./run.sh}'}\n"},
@@ -99,7 +101,7 @@ func TestNoNetworkAndNoProgram(t *testing.T) {
 			file := strings.ReplaceAll(c.file, "URL", server.URL)
 			dir := inRepository(t, flapping().With(
 				"apps/demo/kustomization.yaml", "resources: [objects.yaml]\n"+strings.ReplaceAll(c.kustomization, "URL", server.URL)+"\n",
-				"apps/demo/sub/kustomization.yaml", file, "apps/demo/sub/file.yaml", file))
+				"apps/demo/sub/kustomization.yaml", file, "apps/demo/sub/file.yaml", file, "apps/demo/patcher.yaml", builtin("PatchTransformer", "")))
 			require.NoError(t, os.WriteFile("apps/demo/run.sh", []byte("#!/bin/sh\ntouch '"+dir+"/ran'\ncat\n"), 0o700))
 			_, report := runJSON(t, "lint")
 			assert.Zero(t, requests.Swap(0))

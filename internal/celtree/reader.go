@@ -170,9 +170,7 @@ func (r reader) loop(e ast.Expr, bound scope) value {
 		loop.Append = r.tree.argumentsEnd(e)
 	}
 	if filter := call.Target(); macro == operators.All && isLoop(filter) && isCall(filter, operators.Filter) && filter.AsCall().Args()[0].AsIdent() == loop.Variable {
-		factory := ast.NewExprFactory()
-		both := factory.NewCall(0, operators.LogicalAnd, filter.AsCall().Args()[1], body)
-		loop.AsExists = r.tree.unparse(factory.NewMemberCall(0, operators.Exists, filter.AsCall().Target(), args[0], both))
+		loop.AsExists = r.tree.unparse(withExists(e))
 	}
 	r.tree.Loops = append(r.tree.Loops, loop)
 	r.siblings = nil
@@ -189,6 +187,21 @@ func (r reader) loop(e ast.Expr, bound scope) value {
 		return list
 	}
 	return value{}
+}
+
+// withExists rewrites filter(...).all(...) to ask for a match. Only a filter for one item folds into the exists.
+func withExists(all ast.Expr) ast.Expr {
+	factory, filter := ast.NewExprFactory(), all.AsCall().Target().AsCall()
+	exists := func(test ast.Expr) ast.Expr {
+		return factory.NewMemberCall(0, operators.Exists, filter.Target(), filter.Args()[0], test)
+	}
+	test := filter.Args()[1]
+	if isCall(test, operators.Equals) && slices.ContainsFunc(test.AsCall().Args(), func(side ast.Expr) bool {
+		return side.Kind() == ast.SelectKind && side.AsSelect().FieldName() == "type"
+	}) {
+		return exists(factory.NewCall(0, operators.LogicalAnd, test, all.AsCall().Args()[1]))
+	}
+	return factory.NewCall(0, operators.LogicalAnd, exists(test), all)
 }
 
 // needsAMatch reports a test that counts the items of a list or asks for one.

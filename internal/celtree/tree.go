@@ -99,7 +99,7 @@ type Loop struct {
 	At      Range
 	// Append is where "&& test" can be added to the predicate, or -1 where that would need parentheses.
 	Append int
-	// AsExists is filter(...).all(...) written as one exists(...), where both use one variable.
+	// AsExists is filter(...).all(...) rewritten to ask for a match, where both use one variable.
 	AsExists string
 }
 

@@ -115,10 +115,8 @@ func (b *build) plan() []shard {
 
 // run takes short cuts, and believes a failure only when Flux's own Build fails too.
 func (r *shardRun) run(withOrigins bool) (resmap.ResMap, error) {
-	top := r.build.top
-	files := buildFS{FileSystem: filesys.MakeFsInMemory(), view: r.build.view, top: top, shard: r.shard, withOrigins: withOrigins}
-	dir := filepath.FromSlash(path.Join(mount, top.dir))
-	if !top.ownSchema {
+	files, dir := r.files(withOrigins)
+	if !r.build.top.ownSchema {
 		if resources, err := quickBuild(files, dir); err == nil {
 			return resources, nil
 		}
@@ -128,6 +126,12 @@ func (r *shardRun) run(withOrigins bool) (resmap.ResMap, error) {
 	defer schemaLock.Unlock()
 	defer openapi.SuppressBuiltInSchemaUse()
 	return fluxkustomize.Build(files, dir)
+}
+
+// files returns what kustomize sees in this run, and the folder that it starts at.
+func (r *shardRun) files(withOrigins bool) (buildFS, string) {
+	files := buildFS{FileSystem: filesys.MakeFsInMemory(), view: r.build.view, top: r.build.top, shard: r.shard, withOrigins: withOrigins}
+	return files, filepath.FromSlash(path.Join(mount, r.build.top.dir))
 }
 
 func quickBuild(files filesys.FileSystem, dir string) (resources resmap.ResMap, err error) {

@@ -244,7 +244,7 @@ func (c *cluster) admit(o *object, parent *unit) bool {
 		u.depth = parent.depth + 1
 	}
 	if u.depth > maxUnitDepth {
-		u.bears, u.faults = []string{u.pathAt().File}, []fault{{u.pathAt(), fmt.Sprintf("past the limit of %d nested Flux Kustomizations", maxUnitDepth)}}
+		u.bears, u.faults = []string{u.pathAt().File}, []fault{{at: u.pathAt(), cause: fmt.Sprintf("past the limit of %d nested Flux Kustomizations", maxUnitDepth)}}
 	} else {
 		c.arrived = append(c.arrived, u)
 	}

@@ -26,7 +26,7 @@ func (b *build) diagnose(err error) []fault {
 	if len(faults) > 0 {
 		return faults
 	}
-	whole := fault{cause: shorten(err)}
+	whole := fault{cause: shorten(err), ofWhole: true}
 	// The innermost folder that the error names is the one whose kustomization failed.
 	deepest := -1
 	b.top.each(func(f *folder) {
@@ -55,7 +55,7 @@ func (f *folder) patchPaths() []string {
 func (f *file) syntaxFaults() []fault {
 	var faults []fault
 	for _, found := range f.parsed().faults {
-		faults = append(faults, fault{f.line(found.Line), found.Err.Error()})
+		faults = append(faults, fault{at: f.line(found.Line), cause: found.Err.Error()})
 	}
 	return faults
 }
@@ -67,7 +67,7 @@ func (f *file) faults() (faults []fault) {
 	}
 	defer func() {
 		if recover() != nil {
-			faults = []fault{{f.line(1), "kustomize panics on this file"}}
+			faults = []fault{{at: f.line(1), cause: "kustomize panics on this file"}}
 		}
 	}()
 	_, err := resource.NewFactory(&hasher.Hasher{}).SliceFromBytes(f.content())
@@ -75,13 +75,13 @@ func (f *file) faults() (faults []fault) {
 	case err == nil:
 		return nil
 	case f.utf16:
-		return []fault{{f.line(1), "the file is UTF-16, which kustomize cannot read here; save it as UTF-8"}}
+		return []fault{{at: f.line(1), cause: "the file is UTF-16, which kustomize cannot read here; save it as UTF-8"}}
 	}
-	return []fault{{f.line(1), "not a Kubernetes object: " + shorten(err)}}
+	return []fault{{at: f.line(1), cause: "not a Kubernetes object: " + shorten(err)}}
 }
 
 var (
-	wrapping = regexp.MustCompile(`(?s)^.*(recursed accumulation of path '[^']*'|accumulating (resources|components)( from '[^']*')?|accumulateDirectory): `)
+	wrapping = regexp.MustCompile(`(?s)^.*(recursed (accumulation of|merging from) path '[^']*'|accumulating (resources|components)( from '[^']*')?|accumulateDirectory): `)
 	// quotedContent is where a message starts to repeat the object or the text at fault.
 	quotedContent = regexp.MustCompile("(?s)\\s*(in object |node contents|map\\[|[{`\n]|\\[patch: |patch: \"|illegal value|invalid literal source|is not a valid key).*$")
 )

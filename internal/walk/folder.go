@@ -61,6 +61,8 @@ type gap struct {
 type fault struct {
 	at    Position
 	cause string
+	// ofWhole reports that it comes from putting objects together, so that a part which the walk lacks could mend it.
+	ofWhole bool
 }
 
 // outline returns the folder for a kustomization that another includes.
@@ -102,10 +104,10 @@ func (v *view) topOutline(dir string, additions func(*types.Kustomization), at P
 
 func (f *folder) failToParse(err error) {
 	if faults := f.file.parsed().faults; len(faults) > 0 {
-		f.faults = append(f.faults, fault{f.file.line(faults[0].Line), faults[0].Err.Error()})
+		f.faults = append(f.faults, fault{at: f.file.line(faults[0].Line), cause: faults[0].Err.Error()})
 		return
 	}
-	f.faults = append(f.faults, fault{f.file.line(1), shorten(err)})
+	f.faults = append(f.faults, fault{at: f.file.line(1), cause: shorten(err)})
 }
 
 // filler outlines one folder.
@@ -202,7 +204,7 @@ func (l filler) local(text string, transforms bool) (string, bool) {
 }
 
 func (l filler) fail(text, why string) {
-	l.folder.faults = append(l.folder.faults, fault{l.where(text), text + " " + why})
+	l.folder.faults = append(l.folder.faults, fault{at: l.where(text), cause: text + " " + why})
 }
 
 // where finds a string in the kustomization file.

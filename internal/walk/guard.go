@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
@@ -98,7 +97,7 @@ func (l filler) lostInline(text string) bool {
 	}
 	_, err := yamldoc.Parse([]byte(text))
 	if limit, isFault := errors.AsType[*yamldoc.Error](err); isFault && errors.Is(limit, yamldoc.ErrLimit) {
-		l.folder.faults = append(l.folder.faults, fault{l.where(text), "in a patch: " + limit.Err.Error()})
+		l.folder.faults = append(l.folder.faults, fault{at: l.where(text), cause: "in a patch: " + limit.Err.Error()})
 		return true
 	}
 	return false
@@ -115,73 +114,4 @@ func withoutKey(source string) string {
 		return name
 	}
 	return source
-}
-
-// plugins keeps the generators, transformers or validators whose configuration names only local files.
-func (l filler) plugins(entries []string) []string {
-	var kept []string
-	for _, text := range entries {
-		configs, ok := l.pluginConfigs(text)
-		if ok && !slices.ContainsFunc(configs, l.lostPlugin) {
-			kept = append(kept, withoutRemoteLook(text))
-		}
-	}
-	return kept
-}
-
-func (l filler) pluginConfigs(text string) ([]*yaml.Node, bool) {
-	if isInline(text) {
-		roots, _ := yamldoc.Parse([]byte(text))
-		return roots, len(roots) > 0 && !l.lostInline(text)
-	}
-	real, found := l.local(text, true)
-	if !found {
-		return nil, false
-	}
-	var files []*file
-	if !l.isDir(real) {
-		files = []*file{l.files[real]()}
-	} else if configs := l.subfolder(text, real); configs == nil {
-		return nil, false
-	} else if files = configs.manifests(); len(configs.allFiles()) > len(files)+1 || !onlyLists(&configs.spec) {
-		// A kustomization that rewrites the configuration could put an address in it.
-		l.folder.gaps = append(l.folder.gaps, gap{l.where(text), text + " builds the configuration of a plugin, which is not run; list its files directly", true})
-		return nil, false
-	}
-	var roots []*yaml.Node
-	for _, f := range files {
-		if faults := f.parsed().faults; len(faults) > 0 {
-			l.folder.faults = append(l.folder.faults, fault{f.line(faults[0].Line), faults[0].Err.Error()})
-			return nil, false
-		}
-		l.folder.inputs, roots = append(l.folder.inputs, f), append(roots, f.objects()...)
-	}
-	return roots, true
-}
-
-func onlyLists(spec *types.Kustomization) bool {
-	rest := *spec
-	rest.Resources, rest.MetaData, rest.Components = nil, nil, nil
-	return len(spec.Components) == 0 && rest.CheckEmpty() != nil
-}
-
-// lostPlugin looks at the fields in which the built-in plugins take a path or a patch. Their names match in any case.
-func (l filler) lostPlugin(config *yaml.Node) bool {
-	lost := false
-	yamldoc.Visit(config, func(mapping *yaml.Node, keys []string) bool {
-		for _, pair := range yamldoc.Pairs(mapping) {
-			for _, node := range append(yamldoc.Items(pair.Value), pair.Value) {
-				switch key := strings.ToLower(strings.ToUpper(pair.Key.Value)); {
-				case key == "patch" || key == "patches" || key == "jsonop":
-					lost = lost || l.lostInline(node.Value)
-				case isURL(withoutKey(node.Value)) && slices.Contains([]string{"path", "paths", "files", "envs", "env", "targetfilepath"}, key):
-					lost = l.lost(withoutKey(node.Value), true) || lost
-				case key == "path" && len(keys) == 0 && node.Kind == yaml.ScalarNode:
-					lost = l.lost(node.Value, true) || lost
-				}
-			}
-		}
-		return true
-	})
-	return lost
 }

@@ -94,8 +94,7 @@ func (u *unit) reportTrouble() {
 		holdsCheck := broken != nil && holds(broken) && len(broken.parsed().faults) > 0
 		leads := broken != nil && broken.marks.has(markKustomization) && u.mayLeadToStrays()
 		// A fault in a build that may not be the cluster's, or that lacks a part, may be of our own making.
-		sure := u.inherited == "" && !u.guessed && (len(u.gaps) == 0 || f.at != Position{} && !strings.Contains(f.cause, "match")) &&
-			!strings.Contains(f.cause, "ENC[")
+		sure := u.inherited == "" && !u.guessed && (len(u.gaps) == 0 || f.at != Position{} && !f.ofWhole) && !strings.Contains(f.cause, "ENC[")
 		switch {
 		case holdsCheck || sure && (bears || leads):
 			one := Broken{At: at, Cluster: u.cluster.name, Cause: f.cause, Affects: u.bears}

@@ -183,10 +183,13 @@ func (c *cluster) locateArtifact(u *unit, artifact Ref, inSource string) (found 
 					to, isTree = path.Join(to, path.Base(from)), true
 				}
 				source := aliasedSource(generator, alias)
-				if known || !isTree || !within(inSource, to) || source.Kind == "ExternalArtifact" {
-					continue
+				switch {
+				case known || !isTree || source.Kind == "ExternalArtifact":
+				case within(inSource, to):
+					found, known = c.locate(u, source, path.Join(from, strings.TrimPrefix(inSource, strings.TrimSuffix(to, "."))))
+				case within(to, inSource): // the path holds only this copy, which Flux's generator finds below it
+					found, known = c.locate(u, source, path.Clean(from))
 				}
-				found, known = c.locate(u, source, path.Join(from, strings.TrimPrefix(inSource, strings.TrimSuffix(to, "."))))
 			}
 			found.guessed = found.guessed || copies > 1
 			found.certain = found.certain && copies == 1

@@ -97,11 +97,11 @@ func (u *unit) locate() {
 	case !found.certain:
 		skip("%s is not a folder here; if %s starts at another folder, say where with --source %s=DIR", written, source, source.Name)
 	case err == nil:
-		u.faults = append(u.faults, fault{u.pathAt(), fmt.Sprintf("the path %s is not a folder", written)})
+		u.faults = append(u.faults, fault{at: u.pathAt(), cause: fmt.Sprintf("the path %s is not a folder", written)})
 	case errors.Is(err, fs.ErrNotExist):
-		u.faults = append(u.faults, fault{u.pathAt(), fmt.Sprintf("the path %s does not exist", written)})
+		u.faults = append(u.faults, fault{at: u.pathAt(), cause: fmt.Sprintf("the path %s does not exist", written)})
 	default:
-		u.faults = append(u.faults, fault{u.pathAt(), fmt.Sprintf("the path %s %v", written, err)})
+		u.faults = append(u.faults, fault{at: u.pathAt(), cause: fmt.Sprintf("the path %s %v", written, err)})
 	}
 }
 

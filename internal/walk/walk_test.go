@@ -124,6 +124,18 @@ func TestLayouts(t *testing.T) {
 				"  sources: [{alias: repo, kind: GitRepository, name: flux-system}]\n  artifacts: [{name: part, copy: [{from: '@repo/apps/**', to: '@artifact/'}]}]\n"),
 			want: []string{found},
 		},
+		"an ExternalArtifact whose copy lands below the path": {
+			files: apps.With(root, from("{kind: ExternalArtifact, name: part}", apps[root])+
+				"---\napiVersion: source.extensions.fluxcd.io/v1beta1\nkind: ArtifactGenerator\nmetadata: {name: g, namespace: flux-system}\nspec:\n"+
+				"  sources: [{alias: repo, kind: GitRepository, name: flux-system}]\n  artifacts: [{name: part, copy: [{from: '@repo/apps/', to: '@artifact/apps/'}]}]\n"),
+			want: []string{found},
+		},
+		"a transformer that a kustomization rewrites": {
+			files: apps.With("apps/kustomization.yaml", "resources: [a.yaml]\ntransformers: [rename]\n",
+				"apps/rename/kustomization.yaml", "resources: [prefix.yaml]\npatches: [{target: {name: p}, patch: '- {op: replace, path: /prefix, value: new-}'}]\n",
+				"apps/rename/prefix.yaml", "apiVersion: builtin\nkind: PrefixTransformer\nmetadata: {name: p}\nprefix: old-\nfieldSpecs: [{path: metadata/name}]\n"),
+			want: []string{"clusters/home new-a x apps/a.yaml"},
+		},
 		"a ResourceSet": {
 			files: testrepo.Files{"set.yaml": "apiVersion: fluxcd.controlplane.io/v1\nkind: ResourceSet\nmetadata: {name: s}\nspec:\n  resourcesTemplate: |\n" + testrepo.Indent(4, owner("a", "x"))},
 			want:  []string{"a x set.yaml"},
