@@ -31,8 +31,9 @@ fuzz:
 
 # make bench DIR=path measures a repository of yours in place of a generated one.
 bench: build $(TOOLS)/kustomize
-	go test ./internal/bench -run '^$$' -bench . -benchtime 1x -timeout 30m \
+	go test ./internal/bench -run '^$$' -bench . -benchtime 3x -timeout 30m \
 		-kustomize $(TOOLS)/kustomize -dir '$(if $(DIR),$(abspath $(DIR)))'
+	go test ./shapes -run '^$$' -bench .
 
 dist:
 	scripts/dist.sh $(PLATFORMS)

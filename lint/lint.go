@@ -12,6 +12,7 @@ import (
 	"github.com/fluxcd/pkg/sourceignore"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/walk"
 	"github.com/fluxhealth/flux-health/shapes"
 )
@@ -63,7 +64,7 @@ func Run(ctx context.Context, files fs.FS, options Options) (*Report, error) {
 	}
 	r.walked, err = walk.Walk(ctx, files, walk.Options{
 		Roots: options.Roots, Sources: sources, Variables: options.Variables, Addresses: options.Remotes,
-		Ignore: r.ignored, Artifacts: r.artifacts, Rendered: options.Rendered, Watch: options.Watch,
+		Ignore: r.ignored, Artifacts: r.artifacts, Foresee: r.foresee(), Rendered: options.Rendered, Watch: options.Watch,
 	})
 	if err != nil {
 		return nil, err
@@ -118,6 +119,17 @@ func newRun(ctx context.Context, options Options) (*run, error) {
 func (r *run) fail(err error) {
 	if r.err == nil {
 		r.err = err
+	}
+}
+
+// foresee returns a function that does ahead what is slow only the first time: loading a kind, and starting CEL's parser.
+func (r *run) foresee() func(schema.GroupKind, string) {
+	seen := map[schema.GroupKind]bool{}
+	return func(kind schema.GroupKind, current string) {
+		if !seen[kind] && len(r.artifacts(kind)) > 0 {
+			_, _ = eval.Compile(eval.Check{Current: current}) // a fault comes up again when the entry is judged
+		}
+		seen[kind] = true
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/Masterminds/semver/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
@@ -50,7 +49,7 @@ func (f *kindFile) admit(kind *Kind, shape *Shape) error {
 // covers reports whether text is written in each of the versions that lie in span.
 func (v Values) covers(text string, span Span, versions []string) bool {
 	return v.Has(text) && !slices.ContainsFunc(versions, func(name string) bool {
-		version := semver.MustParse(name)
+		version := versionOf(name)
 		return span.contains(version) && !slices.ContainsFunc(v.Written, func(value Value) bool {
 			return value.Text == text && value.Versions.contains(version)
 		})

@@ -72,7 +72,7 @@ func (k *Kind) At(version string) (*Kind, error) {
 
 // clamp lifts versions to the oldest catalogued. A later patch release does not count as newer.
 func (k *Kind) clamp(sorted []*semver.Version) (older, newer bool) {
-	oldest, nextMinor := semver.MustParse(k.Operator.Versions[0]), semver.MustParse(k.Operator.Newest()).IncMinor()
+	oldest, nextMinor := versionOf(k.Operator.Versions[0]), versionOf(k.Operator.Newest()).IncMinor()
 	older, newer = sorted[len(sorted)-1].LessThan(oldest), !sorted[0].LessThan(&nextMinor)
 	for i, version := range sorted {
 		if version.LessThan(oldest) {

@@ -60,7 +60,7 @@ func parseOperator(text []byte) (*Operator, error) {
 	return &Operator{Name: file.Operator, Repository: file.Repository, Versions: file.Versions, charts: file.Charts, images: file.Images}, nil
 }
 
-func compareVersions(a, b string) int { return semver.MustParse(a).Compare(semver.MustParse(b)) }
+func compareVersions(a, b string) int { return versionOf(a).Compare(versionOf(b)) }
 
 // Newest returns the newest catalogued version, or "" when there is none.
 func (o *Operator) Newest() string {

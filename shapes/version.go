@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/Masterminds/semver/v3"
 )
@@ -33,15 +34,27 @@ func (s Span) validate() error {
 			return fmt.Errorf("%q is not a version", bound)
 		}
 	}
-	if s.Since != "" && !s.contains(semver.MustParse(s.Since)) {
+	if s.Since != "" && !s.contains(versionOf(s.Since)) {
 		return fmt.Errorf("no version is %s", s)
 	}
 	return nil
 }
 
+// parsedVersions spares a regular expression for each of the many comparisons of a few versions.
+var parsedVersions sync.Map
+
+// versionOf parses a version that has been validated.
+func versionOf(text string) *semver.Version {
+	version, known := parsedVersions.Load(text)
+	if !known {
+		version, _ = parsedVersions.LoadOrStore(text, semver.MustParse(text))
+	}
+	return version.(*semver.Version)
+}
+
 func (s Span) contains(version *semver.Version) bool {
-	return (s.Since == "" || !version.LessThan(semver.MustParse(s.Since))) &&
-		(s.Before == "" || version.LessThan(semver.MustParse(s.Before)))
+	return (s.Since == "" || !version.LessThan(versionOf(s.Since))) &&
+		(s.Before == "" || version.LessThan(versionOf(s.Before)))
 }
 
 // overlaps reports whether the span holds one of versions. No versions stand for all.

@@ -5,7 +5,6 @@ package bench
 
 import (
 	"encoding/json"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -28,24 +27,28 @@ var (
 	given     = flag.String("dir", "", "a repository to measure, in place of a generated one")
 )
 
-const runs = 9
+// timings holds one measurement a run.
+type timings []time.Duration
 
-// lint returns the median time and the highest memory of some whole runs, from the start of the process to its end.
-func lint(b *testing.B, dir string, runs int) (median time.Duration, peakMiB float64) {
+func (t *timings) measure(work func()) {
+	start := time.Now()
+	work()
+	*t = append(*t, time.Since(start))
+}
+
+func (t *timings) median() float64 { return slices.Sorted(slices.Values(*t))[len(*t)/2].Seconds() }
+
+// lint times whole runs, from the start of the process to its end, and returns their highest memory.
+func (t *timings) lint(b *testing.B, dir string, runs int) (peakMiB float64) {
 	b.Helper()
-	times := make([]time.Duration, runs)
-	for i := range times {
-		command, start := exec.CommandContext(b.Context(), *binary, "lint", dir), time.Now()
-		if failed, _ := errors.AsType[*exec.ExitError](command.Run()); failed == nil || failed.ExitCode() != 1 {
-			require.True(b, command.ProcessState != nil && command.ProcessState.Success(), "%s did not do its job", *binary)
-		}
-		times[i] = time.Since(start)
-		usage, _ := command.ProcessState.SysUsage().(*syscall.Rusage)
+	for range runs {
+		command := exec.CommandContext(b.Context(), *binary, "lint", dir)
+		t.measure(func() { _ = command.Run() }) // findings are no failure
+		require.Contains(b, []int{0, 1}, command.ProcessState.ExitCode(), "%s did not do its job", *binary)
 		perMiB := map[bool]float64{true: 1 << 20, false: 1 << 10}[runtime.GOOS == "darwin"]
-		peakMiB = max(peakMiB, float64(usage.Maxrss)/perMiB)
+		peakMiB = max(peakMiB, float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/perMiB)
 	}
-	slices.Sort(times)
-	return times[runs/2], peakMiB
+	return peakMiB
 }
 
 func written(b *testing.B, files testrepo.Files) string {
@@ -70,29 +73,34 @@ func clusters(b *testing.B, dir string) (names []string, checks int) {
 	return names, len(table.Checks)
 }
 
-// BenchmarkRepository comes first, since a child's peak memory is never reported below its parent's.
+// BenchmarkRepository alternates the two walks, so that a busy machine slows both.
 func BenchmarkRepository(b *testing.B) {
 	dir := *given
 	if dir == "" {
 		dir = written(b, testrepo.Wide(150, 20))
 	}
 	names, checks := clusters(b, dir)
-	ours, peak := lint(b, dir, runs)
-	var built []string
+	var (
+		ours, plain timings
+		built       []string
+	)
+	peak := ours.lint(b, dir, 5) // first, since a child's peak memory is never reported below its parent's
 	for b.Loop() {
 		built = nil
-		for _, name := range names {
-			built = append(built, testrepo.WalkPlainly(b.Context(), dir, name).Dirs...)
-		}
+		plain.measure(func() {
+			for _, name := range names {
+				built = append(built, testrepo.WalkPlainly(b.Context(), dir, name).Dirs...)
+			}
+		})
+		ours.lint(b, dir, 5)
 	}
-	plain := b.Elapsed() / time.Duration(b.N)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(checks), "checks")
 	b.ReportMetric(float64(len(built)), "plain-builds")
-	b.ReportMetric(ours.Seconds(), "lint-s")
+	b.ReportMetric(ours.median(), "lint-s")
 	b.ReportMetric(peak, "lint-MiB")
-	b.ReportMetric(plain.Seconds(), "plain-s")
-	b.ReportMetric(plain.Seconds()/ours.Seconds(), "times-as-fast")
+	b.ReportMetric(plain.median(), "plain-s")
+	b.ReportMetric(plain.median()/ours.median(), "times-as-fast")
 	if *kustomize != "" {
 		b.ReportMetric(timeCLI(b, built).Seconds(), "kustomize-cli-s")
 	}
@@ -119,15 +127,19 @@ func BenchmarkScale(b *testing.B) {
 	for _, nth := range []int{20, 1} {
 		b.Run(fmt.Sprintf("a check on one in %d", nth), func(b *testing.B) {
 			few, many := written(b, testrepo.Wide(250, nth)), written(b, testrepo.Wide(2500, nth))
+			var (
+				small, large timings
+				peak         float64
+			)
 			for b.Loop() {
-				small, _ := lint(b, few, runs)
-				large, peak := lint(b, many, 3)
-				b.ReportMetric(small.Seconds(), "250-s")
-				b.ReportMetric(large.Seconds(), "2500-s")
-				b.ReportMetric(peak, "2500-MiB")
-				b.ReportMetric(large.Seconds()/small.Seconds(), "times-the-cost")
+				small.lint(b, few, 3)
+				peak = max(peak, large.lint(b, many, 1))
 			}
 			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(small.median(), "250-s")
+			b.ReportMetric(large.median(), "2500-s")
+			b.ReportMetric(peak, "2500-MiB")
+			b.ReportMetric(large.median()/small.median(), "times-the-cost")
 		})
 	}
 }

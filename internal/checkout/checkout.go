@@ -120,7 +120,8 @@ func holds(dir, name string) bool { return name == dir || strings.HasPrefix(name
 // WorkTree returns the files on disk, less those that git ignores, since Flux never sees them.
 // It also returns the addresses of the git remotes. Without git on the PATH, nothing is ignored.
 func (c *Checkout) WorkTree(ctx context.Context) (files fs.FS, remotes []string) {
-	tree := workTree{ReadLinkFS: c.Root.FS().(fs.ReadLinkFS), hidden: map[string]bool{}} //nolint:errcheck // os.Root documents it
+	// The walk opens only what it has listed as a regular file, so it needs no os.Root, which opens each folder on the way.
+	tree := workTree{ReadLinkFS: os.DirFS(c.Dir).(fs.ReadLinkFS), hidden: map[string]bool{}}
 	if !c.InGit {
 		return tree, nil
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/shapes"
@@ -18,9 +19,12 @@ type search struct {
 	signals []test
 }
 
+// alwaysCurrent shows which shapes the generation gate keeps from every check.
+var alwaysCurrent = sync.OnceValues(func() (*eval.Evaluator, error) { return eval.Compile(eval.Check{Current: "true"}) })
+
 func newSearch(ctx context.Context, kind *shapes.Kind) (*search, error) {
 	s := &search{kind: kind}
-	always, err := eval.Compile(eval.Check{Current: "true"})
+	always, err := alwaysCurrent()
 	if err != nil {
 		return nil, err
 	}

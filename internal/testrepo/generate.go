@@ -121,6 +121,9 @@ func (g *generator) parent(depth int, substituted bool) string {
 		}
 	}
 	if g.IntN(3) > 0 {
+		if g.IntN(2) == 0 { // through a folder that only lists, and reaches out of itself
+			g.files[dir+"/group/kustomization.yaml"], resources[0] = Listing("Kustomization", "../"+resources[0]), "group"
+		}
 		g.files[dir+"/kustomization.yaml"] = Listing("Kustomization", resources...) + g.maybe(25, "namePrefix: p-\n") +
 			g.maybe(25, "components: [../../components/wait]\n") +
 			g.maybe(25, "patches:\n"+Patch("Kustomization", ", labelSelector: checked=yes", Block("1 == 2"))) +

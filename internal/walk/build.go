@@ -20,8 +20,9 @@ import (
 
 // build is one run of kustomize on a folder. Kustomizations that ask for the same one share it.
 type build struct {
-	view *view
-	top  *folder
+	view     *view
+	top      *folder
+	deferred deferredPatches
 
 	done    bool
 	objects []builtObject
@@ -68,12 +69,7 @@ func runAll(ctx context.Context, builds []*build, watch Watcher) error {
 	failures := make([]error, len(runs))
 	err := inParallel(ctx, len(runs), func(i int) {
 		defer watch(runs[i].build.view.name(runs[i].build.top.dir))()
-		var resources resmap.ResMap
-		if resources, failures[i] = runs[i].run(false); failures[i] == nil {
-			for _, resource := range resources.Resources() {
-				runs[i].nodes = append(runs[i].nodes, resource.YNode())
-			}
-		}
+		failures[i] = runs[i].fill()
 	})
 	for i, r := range runs {
 		for n := range r.nodes {
@@ -113,6 +109,26 @@ func (b *build) plan() []shard {
 	return shards
 }
 
+// fill runs the shard. An object with an expression is sure to be read, so it gets its deferred patches now, in parallel.
+func (r *shardRun) fill() error {
+	resources, err := r.run(false)
+	if err != nil {
+		return err
+	}
+	for _, resource := range resources.Resources() {
+		node := resource.YNode()
+		unpatched := r.build.deferred.patches != nil && resource.GetKind() == kindKustomization.Kind
+		if unpatched && yamldoc.Any(node, holdsExpression) {
+			if node, err = r.build.deferred.apply(node); err != nil {
+				return err
+			}
+			unpatched = false
+		}
+		r.nodes, r.unpatched = append(r.nodes, node), append(r.unpatched, unpatched)
+	}
+	return nil
+}
+
 // run takes short cuts, and believes a failure only when Flux's own Build fails too.
 func (r *shardRun) run(withOrigins bool) (resmap.ResMap, error) {
 	files, dir := r.files(withOrigins)
@@ -137,13 +153,15 @@ func (r *shardRun) files(withOrigins bool) (buildFS, string) {
 func quickBuild(files filesys.FileSystem, dir string) (resources resmap.ResMap, err error) {
 	schemaLock.RLock()
 	defer schemaLock.RUnlock()
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("kustomize panicked: %v", cause)
-		}
-	}()
+	defer recoverInto(&err)
 	options := &krusty.Options{LoadRestrictions: types.LoadRestrictionsNone, PluginConfig: types.DisabledPluginConfig()}
 	return krusty.MakeKustomizer(options).Run(files, dir)
+}
+
+func recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("kustomize panicked: %v", cause)
+	}
 }
 
 // dropRepeats keeps one of each object that every shard gives. Any other repeat fails a build that is run whole.

@@ -91,6 +91,28 @@ func (b buildFS) ReadFile(mounted string) ([]byte, error) {
 	return content, nil
 }
 
+// resourcesOf lists, from dir, the resources that the shard keeps of a folder. A folder that only lists more is
+// opened up, since kustomize spends longer on setting up for a folder than on a small file.
+func (b buildFS) resourcesOf(f *folder, dir string) []string {
+	resources, isCut := b.shard.resources[f]
+	if !isCut {
+		resources = f.resources
+	}
+	var texts []string
+	for _, resource := range resources {
+		switch {
+		case resource.folder != nil && resource.folder.onlyLists:
+			texts = append(texts, b.resourcesOf(resource.folder, dir)...)
+		case f.dir == dir:
+			texts = append(texts, resource.text)
+		default:
+			relative, _ := filepath.Rel(dir, resource.path()) // both start at the root
+			texts = append(texts, "./"+filepath.ToSlash(relative))
+		}
+	}
+	return texts
+}
+
 // readKustomization gives each folder's guarded kustomization under the default name, and never the file itself.
 func (b buildFS) readKustomization(name string) ([]byte, error) {
 	dir := path.Dir(name)
@@ -104,12 +126,7 @@ func (b buildFS) readKustomization(name string) ([]byte, error) {
 		return nil, fs.ErrNotExist
 	}
 	spec := f.spec
-	if resources, isCut := b.shard.resources[f]; isCut {
-		spec.Resources = make([]string, len(resources))
-		for i, resource := range resources {
-			spec.Resources[i] = resource.text
-		}
-	}
+	spec.Resources = b.resourcesOf(f, f.dir)
 	spec.MetaData = &types.ObjectMeta{Name: "guarded"} // so that one left with no resources is not "empty"
 	if spec.BuildMetadata = nil; f == b.top && b.withOrigins {
 		spec.BuildMetadata = []string{types.OriginAnnotations}

@@ -24,6 +24,8 @@ type folder struct {
 	spec types.Kustomization
 
 	resources, components []include
+	// onlyLists reports that it has resources and nothing else.
+	onlyLists bool
 	// inputs are the other files that it reads: patches, replacements, what generators load.
 	inputs []*file
 	gaps   []gap
@@ -123,7 +125,8 @@ func (v *view) fill(f *folder, spec types.Kustomization, open []string, fallback
 	f.resources, spec.Resources = fill.includes(spec.Resources, false)
 	f.components, spec.Components = fill.includes(spec.Components, true)
 	fill.guard(&spec)
-	f.spec = spec
+	f.spec, spec.Resources = spec, nil
+	f.onlyLists = isBare(spec) && len(spec.EnforceFields()) == 0 && spec.Kind == types.KustomizationKind
 	f.weight++
 	f.linked = f.linked || reachesUpward(&spec)
 	f.ownSchema = f.ownSchema || len(spec.OpenAPI) > 0

@@ -37,7 +37,9 @@ type object struct {
 	// parent is what applies it, if that is known.
 	parent *unit
 
-	substituted *yaml.Node
+	unpatched bool
+	// substituted maps node, or a part of it, to what its variables make of it.
+	substituted map[*yaml.Node]*yaml.Node
 }
 
 // origin returns the file that the object comes from, or nil when that is not known.
@@ -67,14 +69,32 @@ func hasVariable(node *yaml.Node) bool { return strings.Contains(node.Value, "$"
 
 // get returns the node at a path as the cluster would have it, or nil.
 func (o *object) get(keys ...string) *yaml.Node {
-	if o.substituted == nil {
-		found := yamldoc.Get(o.node, keys...)
-		if o.parent == nil || o.parent.variables == nil || !yamldoc.Any(found, hasVariable) {
-			return found
-		}
-		o.substituted = o.parent.substitute(o)
+	if o.unpatched && o.built.run.build.deferred.touches(keys) {
+		o.patch()
 	}
-	return yamldoc.Get(o.substituted, keys...)
+	if whole := o.substituted[o.node]; whole != nil {
+		return yamldoc.Get(whole, keys...)
+	}
+	found := yamldoc.Get(o.node, keys...)
+	if o.parent == nil || o.parent.variables == nil || !yamldoc.Any(found, hasVariable) {
+		return found
+	}
+	if o.substituted == nil {
+		o.substituted = map[*yaml.Node]*yaml.Node{}
+	}
+	if o.substituted[found] == nil {
+		o.substituted[found] = o.parent.substitute(o, found)
+	}
+	return o.substituted[found]
+}
+
+func (o *object) patch() {
+	o.unpatched = false
+	if patched, err := o.built.run.build.deferred.apply(o.node); err != nil {
+		o.parent.faults = append(o.parent.faults, fault{cause: shorten(err), ofWhole: true})
+	} else {
+		o.node = patched
+	}
 }
 
 func (o *object) text(keys ...string) string { return yamldoc.String(o.get(keys...)) }

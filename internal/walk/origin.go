@@ -19,6 +19,8 @@ type shardRun struct {
 	build *build
 	shard shard
 	nodes []*yaml.Node
+	// unpatched marks those that have not had the build's deferred patches.
+	unpatched []bool
 	// origins is filled by the second run.
 	origins []*file
 }

@@ -179,7 +179,10 @@ func (u *unit) prepare() {
 	if added, err := generate(spec); err != nil {
 		u.build.done, u.build.faults = true, []fault{{cause: shorten(err)}}
 	} else {
-		u.build.top = u.view.topOutline(u.dir, func(spec *types.Kustomization) { addTo(spec, added) }, Position{})
+		u.build.top = u.view.topOutline(u.dir, func(spec *types.Kustomization) {
+			addTo(spec, added)
+			u.build.deferred = deferPatches(spec)
+		}, Position{})
 	}
 }
 
@@ -196,7 +199,7 @@ func (u *unit) collect() {
 			u.objects = u.build.top.asWritten("", map[*folder]bool{})
 		} else {
 			for _, built := range u.build.objects {
-				u.objects = append(u.objects, &object{kind: kindOf(built.node()), node: built.node(), built: built})
+				u.objects = append(u.objects, &object{kind: kindOf(built.node()), node: built.node(), built: built, unpatched: built.run.unpatched[built.index]})
 			}
 		}
 	}

@@ -20,8 +20,6 @@ var errIgnored = errors.New("is left out of the source by .sourceignore or spec.
 type view struct {
 	*repo
 	ignore gitignore.Matcher
-	// ignored remembers its answers, each of which takes some fifty patterns.
-	ignored sync.Map
 	// elsewhere are the folders that other repositories fill: submodules, and a GitRepository's includes.
 	elsewhere []string
 
@@ -43,7 +41,7 @@ func newView(r *repo, specIgnore string, includes []string) *view {
 	if patterns = append(patterns, sourceignore.ReadPatterns(strings.NewReader(specIgnore), nil)...); len(patterns) > 0 {
 		v.ignore = sourceignore.NewMatcher(patterns)
 	} else {
-		v.ignore = sourceignore.NewDefaultMatcher(nil, nil)
+		v.ignore = &defaultIgnore{patterns: sourceignore.NewDefaultMatcher(nil, nil)}
 	}
 	if modules := r.file(".gitmodules"); modules != nil {
 		for _, found := range submodulePath.FindAllSubmatch(modules.text(), -1) {
@@ -68,15 +66,35 @@ func (v *view) find(name string) (string, error) {
 	if err != nil || v.isDir(real) {
 		return real, err
 	}
-	ignored, known := v.ignored.Load(name)
-	if !known {
-		ignored = v.ignore.Match(segments(name), false)
-		v.ignored.Store(name, ignored)
-	}
-	if ignored == true {
+	if v.ignore.Match(segments(name), false) {
 		return "", errIgnored
 	}
 	return real, nil
+}
+
+// defaultIgnore is Flux's default patterns. There are some fifty, and each looks at one name of a path, so it remembers names.
+type defaultIgnore struct {
+	patterns gitignore.Matcher
+	answers  sync.Map
+}
+
+func (d *defaultIgnore) Match(names []string, isDir bool) bool {
+	type question struct {
+		name  string
+		isDir bool
+	}
+	for i, name := range names {
+		asked := question{name, isDir || i < len(names)-1}
+		ignored, known := d.answers.Load(asked)
+		if !known {
+			ignored = d.patterns.Match(names[i:i+1], asked.isDir)
+			d.answers.Store(asked, ignored)
+		}
+		if ignored == true {
+			return true
+		}
+	}
+	return false
 }
 
 func (v *view) isElsewhere(name string) bool {

@@ -9,8 +9,11 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
 
 // Options say what a walk cannot infer. The zero value does for most repositories.
@@ -27,6 +30,8 @@ type Options struct {
 	Ignore func(path string) bool
 	// Artifacts names the charts and images whose versions are wanted for a kind, or for a group when Kind is "".
 	Artifacts func(schema.GroupKind) []string
+	// Foresee is told, in the background and while the builds run, of each entry as it is written.
+	Foresee func(kind schema.GroupKind, current string)
 	// Rendered takes every file to be final, and follows no path.
 	Rendered bool
 	Watch    Watcher
@@ -74,6 +79,9 @@ func Walk(ctx context.Context, fsys fs.FS, options Options) (*Result, error) {
 		return nil, err
 	}
 	defer withoutBuiltinSchema()()
+	var background sync.WaitGroup
+	background.Go(w.foresee)
+	defer background.Wait()
 	points, err := w.firstEntryPoints()
 	if err != nil {
 		return nil, err
@@ -85,6 +93,19 @@ func Walk(ctx context.Context, fsys fs.FS, options Options) (*Result, error) {
 	}
 	w.report()
 	return w.result, context.Cause(ctx)
+}
+
+func (w *walker) foresee() {
+	if w.options.Foresee == nil {
+		return
+	}
+	for _, f := range w.repo.marked(markCheck) {
+		for _, root := range f.objects() {
+			for _, entry := range yamldoc.Items(yamldoc.Get(root, "spec", blockKey)) {
+				w.options.Foresee(kindOf(entry), yamldoc.String(entry, "current"))
+			}
+		}
+	}
 }
 
 func newWalker(ctx context.Context, fsys fs.FS, options Options) (*walker, error) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"reflect"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -87,7 +88,7 @@ func keyType(mapping reflect.Type, key string) (reflect.Type, []string) {
 		return mapping.Elem(), nil
 	}
 	var known []string
-	for _, field := range reflect.VisibleFields(mapping) {
+	for _, field := range fieldsOf(mapping) {
 		name, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
 		if name == "" || name == "-" {
 			continue
@@ -98,6 +99,17 @@ func keyType(mapping reflect.Type, key string) (reflect.Type, []string) {
 		known = append(known, name)
 	}
 	return nil, known
+}
+
+// structFields remembers each struct's fields, since a file of shapes asks for them thousands of times.
+var structFields sync.Map
+
+func fieldsOf(mapping reflect.Type) []reflect.StructField {
+	fields, known := structFields.Load(mapping)
+	if !known {
+		fields, _ = structFields.LoadOrStore(mapping, reflect.VisibleFields(mapping))
+	}
+	return fields.([]reflect.StructField)
 }
 
 // Versioned parses a file of one document that carries a format version, and decodes it strictly.
