@@ -6,10 +6,15 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 FUZZTIME  ?= 3m
 TOOLS     := $(CURDIR)/bin/tools
 
-.PHONY: build test lint docs fuzz bench dist tools
+.PHONY: build demo test lint docs fuzz bench dist tools
 
 build:
 	go build -o bin/ ./cmd/flux-health
+
+# Exit status 1 means findings, which the examples are there to have.
+demo: build
+	bin/flux-health table examples --kind ExternalSecret
+	bin/flux-health lint examples || [ $$? = 1 ]
 
 test:
 	go test ./...

@@ -65,7 +65,7 @@ func (r *run) program(check eval.Check) *program {
 	evaluator, err := eval.Compile(check)
 	if p.evaluator = evaluator; err != nil {
 		p.evaluator = nil
-		joined, _ := err.(interface{ Unwrap() []error }) //nolint:errorlint // Compile documents the join
+		joined, _ := err.(interface{ Unwrap() []error }) // Compile documents the join
 		for _, one := range joined.Unwrap() {
 			refusal, _ := errors.AsType[*eval.ClauseError](one)
 			p.refusals = append(p.refusals, refusal)

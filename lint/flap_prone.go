@@ -72,9 +72,7 @@ func (s *subject) narrow(f *Finding, k *judgedKind) {
 		}
 	}
 	f.Fix = "remove failed: nothing in the status marks a fault as final; faults " + others
-	if suggestion != nil && suggestion.Check.Failed != "" {
-		f.Fix = k.advise(f.Fix, eval.FailedClause, eval.CurrentClause)
-	} else if s.cures(s.check.With(eval.FailedClause, ""), eval.Flaps) {
+	if (suggestion == nil || suggestion.Check.Failed == "") && s.cures(s.check.With(eval.FailedClause, ""), eval.Flaps) {
 		f.Edits = asEdits(field.Remove())
 	} else {
 		f.Fix = k.advise(f.Fix, eval.FailedClause, eval.CurrentClause)

@@ -46,7 +46,7 @@ spec:
                 extra: {type: object, x-kubernetes-preserve-unknown-fields: true}
 `
 
-func run(t testing.TB, files testrepo.Files, options lint.Options) *lint.Report {
+func run(t *testing.T, files testrepo.Files, options lint.Options) *lint.Report {
 	t.Helper()
 	report, err := lint.Run(t.Context(), files.FS(), options)
 	require.NoError(t, err)

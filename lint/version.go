@@ -2,11 +2,11 @@ package lint
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/fluxhealth/flux-health/internal/installed"
 	"github.com/fluxhealth/flux-health/internal/walk"
 	"github.com/fluxhealth/flux-health/shapes"
 )
@@ -53,7 +53,7 @@ func (r *run) kindAt(groupKind schema.GroupKind, installs []walk.Install) (*shap
 	}
 	pin, pinned := r.options.Versions[all.Operator.Name]
 	if !pinned {
-		pin = installed(all.Operator, installs)
+		pin.Version, pin.From = installed.Version(all.Operator, installs)
 	}
 	key := kindKey{groupKind, pin}
 	known, done := r.kinds[key]
@@ -66,21 +66,4 @@ func (r *run) kindAt(groupKind schema.GroupKind, installs []walk.Install) (*shap
 		r.kinds[key] = known
 	}
 	return known.kind, known.pin
-}
-
-// installed returns the versions of an operator that a cluster installs. Its image says more than its chart.
-func installed(operator *shapes.Operator, installs []walk.Install) Pin {
-	for _, images := range []bool{true, false} {
-		var versions, files []string
-		for _, install := range installs {
-			version := operator.InstalledBy(install.Artifact, install.Version)
-			if install.Image == images && version != "" && !slices.Contains(versions, version) {
-				versions, files = append(versions, version), append(files, install.File)
-			}
-		}
-		if version := strings.Join(versions, " || "); version != "" && shapes.ValidateVersion(version) == nil {
-			return Pin{Version: version, From: files[0]}
-		}
-	}
-	return Pin{}
 }

@@ -15,10 +15,10 @@ import (
 )
 
 // stored is a file in format version 1, as a user has it. It must load in every later release, so do not edit it.
-func stored(t testing.TB, name string) string {
-	t.Helper()
+func stored(tb testing.TB, name string) string {
+	tb.Helper()
 	text, err := os.ReadFile("testdata/v1/" + name)
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	return string(text)
 }
 

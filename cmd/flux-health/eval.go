@@ -103,7 +103,7 @@ func (f *evalFlags) onCatalogue(ctx context.Context, stdout io.Writer, entries e
 	if err != nil {
 		return err
 	}
-	kind, pin, err := s.kind(f.kind)
+	kind, pin, err := s.kind(ctx, f.kind)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/fluxhealth/flux-health/internal/checkout"
 	"github.com/fluxhealth/flux-health/internal/config"
+	"github.com/fluxhealth/flux-health/internal/installed"
+	"github.com/fluxhealth/flux-health/internal/walk"
 	"github.com/fluxhealth/flux-health/lint"
 	"github.com/fluxhealth/flux-health/shapes"
 )
@@ -102,13 +105,22 @@ func (s *settings) pins(from *config.Config) map[string]lint.Pin {
 	return pins
 }
 
-// kind returns a kind at its pinned version, or else at the newest.
-func (s *settings) kind(name string) (*shapes.Kind, lint.Pin, error) {
+// kind returns a kind at its pinned version, else at the one that the repository installs, and else at the newest.
+func (s *settings) kind(ctx context.Context, name string) (*shapes.Kind, lint.Pin, error) {
 	all, err := s.catalogue.Find(name)
 	if err != nil {
 		return nil, lint.Pin{}, err
 	}
-	kind, pin, err := s.pins(s.config)[all.Operator.Name].Select(all)
+	pin, pinned := s.pins(s.config)[all.Operator.Name]
+	if !pinned && (s.checkout.InGit || s.config.Name != "") { // any other folder may be a whole disk
+		files, _ := s.checkout.WorkTree(ctx)
+		installs, err := walk.Installs(ctx, files, all.Operator.Artifacts())
+		if err != nil {
+			return nil, pin, err
+		}
+		pin.Version, pin.From = installed.Version(all.Operator, installs)
+	}
+	kind, pin, err := pin.Select(all)
 	if err == nil && len(kind.Shapes) == 0 {
 		err = fmt.Errorf("the catalogue has no %s in %s %s", kind.Name, kind.Operator.Name, kind.Version)
 	}

@@ -26,7 +26,7 @@ func newSuggestCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		kind, pin, err := s.kind(args[0])
+		kind, pin, err := s.kind(command.Context(), args[0])
 		if err != nil {
 			return err
 		}

@@ -76,15 +76,14 @@ func (w *watch) oldest() (oldest runningBuild, ended int) {
 }
 
 func (w *watch) loop() {
-	ticker := time.NewTicker(watchInterval)
-	defer ticker.Stop()
+	ticks := time.Tick(watchInterval)
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for {
 		select {
 		case <-w.done:
 			w.progress("")
 			return
-		case <-ticker.C:
+		case <-ticks:
 		}
 		metrics.Read(heap)
 		build, ended := w.oldest()

@@ -28,7 +28,7 @@ type Checkout struct {
 // with one of the marker files, or else the folder that the paths have in common.
 func Open(paths, markers []string) (*Checkout, error) {
 	c := &Checkout{}
-	var real []string
+	var resolved []string
 	for i, given := range paths {
 		absolute, dir, err := resolve(given)
 		if err != nil {
@@ -38,7 +38,7 @@ func Open(paths, markers []string) (*Checkout, error) {
 		if i > 0 && (root != "") != c.InGit || c.InGit && root != c.Dir {
 			return nil, fmt.Errorf("%s and %s are in different repositories; run once for each", paths[0], given)
 		}
-		if c.InGit, real = root != "", append(real, absolute); c.InGit {
+		if c.InGit, resolved = root != "", append(resolved, absolute); c.InGit {
 			c.Dir = root
 		} else if i == 0 {
 			c.Dir = dir
@@ -50,7 +50,7 @@ func Open(paths, markers []string) (*Checkout, error) {
 	if marked := above(c.Dir, markers...); !c.InGit && marked != "" {
 		c.Dir = marked
 	}
-	for _, absolute := range real {
+	for _, absolute := range resolved {
 		relative, err := filepath.Rel(c.Dir, absolute)
 		if err != nil {
 			return nil, err

@@ -15,7 +15,7 @@ var hookVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_
 
 // command prepares a git command that starts no other program, fetches nothing and writes nothing.
 func (c *Checkout) command(ctx context.Context, args ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, "git", slices.Concat([]string{"-c", "core.fsmonitor=false", "-c", "protocol.allow=never"}, args)...)
+	command := exec.CommandContext(ctx, "git", slices.Concat([]string{"-c", "core.fsmonitor=false", "-c", "protocol.allow=never"}, args)...) //nolint:gosec // a user's revision comes after --end-of-options
 	command.Dir = c.Dir
 	command.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")

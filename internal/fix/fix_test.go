@@ -75,7 +75,7 @@ func TestOnlyTheBytesOfTheFixChange(t *testing.T) {
 				for name, text := range c.files {
 					files[name], want[name] = save(text), save(strings.ReplaceAll(text, c.old, c.edit))
 				}
-				require.NotEqual(t, files, want)
+				require.NotEqual(t, want, files)
 				_, mended := mend(t, files)
 				assert.Equal(t, want, mended)
 				again, _ := mend(t, mended)

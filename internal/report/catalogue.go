@@ -5,21 +5,23 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/shapes"
 )
 
-// Kinds lists the catalogue, one line a kind.
+// Kinds lists the catalogue by operator.
 func (t Terminal) Kinds(kinds []*shapes.Kind) error {
 	return t.write(func(p *page) {
-		grid := [][]cell{heading("kind", "operator", "versions", "shapes")}
-		for _, kind := range kinds {
-			grid = append(grid, []cell{{kind.GroupKind().String(), plain}, {kind.Operator.Name, plain}, {versionsOf(kind), plain}, {strconv.Itoa(len(kind.Shapes)), plain}})
+		operator := func(kind *shapes.Kind) string { return kind.Operator.Name }
+		sorted := slices.SortedStableFunc(slices.Values(kinds), func(a, b *shapes.Kind) int { return cmp.Compare(operator(a), operator(b)) })
+		for _, group := range groupBy(sorted, operator) {
+			p.line(cell{operator(group[0]), bold}, cell{" " + versionsOf(group[0]), plain})
+			for _, kind := range group {
+				p.line(cell{"  " + kind.GroupKind().String(), plain}, cell{", " + words.Count(len(kind.Shapes), "shape"), faint})
+			}
 		}
-		p.grid("", grid)
 		p.line()
 		p.paragraph("", words.Count(len(kinds), "kind")+". flux-health shapes KIND shows a kind's shapes with their evidence.", bold)
 	})

@@ -81,7 +81,7 @@ func wrap(text string, columns int) []string {
 		return nil
 	}
 	var lines []string
-	for line := range strings.SplitSeq(wordwrap.WrapString(Printable(text), uint(columns)), "\n") { //nolint:gosec // a width is positive
+	for line := range strings.SplitSeq(wordwrap.WrapString(Printable(text), uint(columns)), "\n") {
 		part, used := "", 0
 		for rest := line; rest != ""; {
 			var (

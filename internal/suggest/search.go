@@ -196,7 +196,7 @@ func (s *search) marksOfHealth(healthy, bad []*shapes.Shape) []test {
 	}
 	for _, c := range conditionsOf(healthy[0]) {
 		var reasons []string
-		for _, reason := range widened(func(shape *shapes.Shape) []any { return c.reasonsIn(shape) }) {
+		for _, reason := range widened(c.reasonsIn) {
 			reasons = append(reasons, fmt.Sprint(reason))
 		}
 		for _, fresh := range []bool{false, true} {

@@ -29,8 +29,8 @@ type Plain struct {
 // WalkPlainly walks a repository on disk from a cluster's folder. It takes every source to be the repository.
 func WalkPlainly(ctx context.Context, root, cluster string) *Plain {
 	p := &Plain{Applied: map[string][]unstructured.Unstructured{}}
-	if real, err := filepath.EvalSymlinks(root); err == nil {
-		root = real
+	if resolved, err := filepath.EvalSymlinks(root); err == nil {
+		root = resolved
 	}
 	queue := []unstructured.Unstructured{{Object: map[string]any{"spec": map[string]any{"path": cluster}}}}
 	seen := map[[2]string]bool{}

@@ -45,19 +45,19 @@ func (b buildFS) Exists(name string) bool {
 }
 
 func (b buildFS) IsDir(name string) bool {
-	real, err := b.view.find(inside(name))
-	return err == nil && b.view.isDir(real)
+	resolved, err := b.view.find(inside(name))
+	return err == nil && b.view.isDir(resolved)
 }
 
 func (b buildFS) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
-	real, err := b.view.find(inside(name))
+	resolved, err := b.view.find(inside(name))
 	if err != nil {
 		return "", "", &fs.PathError{Op: "open", Path: name, Err: err}
 	}
-	if real = path.Join(mount, real); b.IsDir(name) {
-		return filesys.ConfirmedDir(filepath.FromSlash(real)), "", nil
+	if resolved = path.Join(mount, resolved); b.IsDir(name) {
+		return filesys.ConfirmedDir(filepath.FromSlash(resolved)), "", nil
 	}
-	return filesys.ConfirmedDir(filepath.FromSlash(path.Dir(real))), path.Base(real), nil
+	return filesys.ConfirmedDir(filepath.FromSlash(path.Dir(resolved))), path.Base(resolved), nil
 }
 
 func (b buildFS) ReadFile(mounted string) ([]byte, error) {
@@ -65,14 +65,14 @@ func (b buildFS) ReadFile(mounted string) ([]byte, error) {
 	if isKustomizationFile(name) {
 		return b.readKustomization(name)
 	}
-	real, err := b.view.find(name)
-	if err == nil && b.view.isDir(real) {
+	resolved, err := b.view.find(name)
+	if err == nil && b.view.isDir(resolved) {
 		err = errors.New("is a directory")
 	}
 	if err != nil {
 		return nil, &fs.PathError{Op: "read", Path: mounted, Err: err}
 	}
-	f := b.view.files[real]()
+	f := b.view.files[resolved]()
 	content, err := f.content(), f.err
 	if b.uncut && f.slimmed {
 		if content, err = f.whole(); err == nil {

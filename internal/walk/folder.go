@@ -142,18 +142,18 @@ func (v *view) fill(f *folder, spec types.Kustomization, open []string, fallback
 
 func (l filler) includes(texts []string, components bool) (found []include, kept []string) {
 	for _, text := range texts {
-		real, ok := l.local(text, components)
+		resolved, ok := l.local(text, components)
 		if !ok {
 			continue
 		}
 		one := include{text: withoutRemoteLook(text)}
-		if l.isDir(real) {
-			if one.folder = l.subfolder(text, real); one.folder == nil {
+		if l.isDir(resolved) {
+			if one.folder = l.subfolder(text, resolved); one.folder == nil {
 				continue
 			}
 			l.folder.absorb(one.folder)
 		} else {
-			if one.file = l.files[real](); errors.Is(one.file.err, yamldoc.ErrLimit) && !one.file.marks.has(markLead) {
+			if one.file = l.files[resolved](); errors.Is(one.file.err, yamldoc.ErrLimit) && !one.file.marks.has(markLead) {
 				l.folder.gaps = append(l.folder.gaps, gap{at: one.file.line(0), reason: fmt.Sprintf("it holds no check and is %v, so its objects are not known", one.file.err)})
 				continue
 			}
@@ -188,20 +188,20 @@ func (l filler) subfolder(text, dir string) *folder {
 // local resolves a path in the kustomization, and records a gap or a fault when it leads to nothing here.
 func (l filler) local(text string, transforms bool) (string, bool) {
 	name := path.Join(l.folder.dir, text)
-	real, err := l.find(name)
+	resolved, err := l.find(name)
 	switch {
 	case path.IsAbs(text):
 		l.fail(text, errOutside.Error())
-	case looksRemote(text) && (err != nil || l.isDir(real) || isURL(text)):
+	case looksRemote(text) && (err != nil || l.isDir(resolved) || isURL(text)):
 		l.folder.gaps = append(l.folder.gaps, gap{l.where(text), withoutCredentials(text) + " is remote and is never fetched; commit a copy to have it analysed", transforms})
-	case l.isElsewhere(name) && (err != nil || len(l.dirs[real]) == 0):
+	case l.isElsewhere(name) && (err != nil || len(l.dirs[resolved]) == 0):
 		l.folder.gaps = append(l.folder.gaps, gap{l.where(text), text + " comes from another repository; check it out there to have it analysed", transforms})
 	case errors.Is(err, fs.ErrNotExist):
 		l.fail(text, "does not exist")
 	case err != nil:
 		l.fail(text, err.Error())
 	default:
-		return real, true
+		return resolved, true
 	}
 	return "", false
 }

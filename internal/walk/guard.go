@@ -84,9 +84,9 @@ func (l filler) lost(text string, transforms bool) bool {
 	if text == "" {
 		return false
 	}
-	real, found := l.local(text, transforms)
-	if found && !l.isDir(real) {
-		l.folder.inputs = append(l.folder.inputs, l.files[real]())
+	resolved, found := l.local(text, transforms)
+	if found && !l.isDir(resolved) {
+		l.folder.inputs = append(l.folder.inputs, l.files[resolved]())
 	}
 	return !found
 }

@@ -25,7 +25,7 @@ const (
 	markLead       = markExpression | markKustomization
 )
 
-func (m mark) has(any mark) bool { return m&any != 0 }
+func (m mark) has(wanted mark) bool { return m&wanted != 0 }
 
 func marksOf(text []byte) mark {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }

@@ -16,7 +16,6 @@ var (
 	kindGenerator     = schema.GroupKind{Group: "source.extensions.fluxcd.io", Kind: "ArtifactGenerator"}
 	kindFluxInstance  = schema.GroupKind{Group: "fluxcd.controlplane.io", Kind: "FluxInstance"}
 	kindDeployment    = schema.GroupKind{Group: "apps", Kind: "Deployment"}
-	kindConfigMap     = schema.GroupKind{Kind: "ConfigMap"}
 	kindSecret        = schema.GroupKind{Kind: "Secret"}
 )
 

@@ -28,17 +28,17 @@ func (l filler) pluginConfigs(text string) (entry string, configs []*yaml.Node, 
 		configs, _ = yamldoc.Parse([]byte(text))
 		return text, configs, len(configs) > 0 && !l.lostInline(text)
 	}
-	real, found := l.local(text, true)
+	resolved, found := l.local(text, true)
 	if !found {
 		return "", nil, false
 	}
-	if l.isDir(real) {
-		if entry = l.builtConfigs(text, real); entry == "" {
+	if l.isDir(resolved) {
+		if entry = l.builtConfigs(text, resolved); entry == "" {
 			return "", nil, false
 		}
 		return l.pluginConfigs(entry)
 	}
-	f := l.files[real]()
+	f := l.files[resolved]()
 	if faults := f.syntaxFaults(); len(faults) > 0 {
 		l.folder.faults = append(l.folder.faults, faults[0])
 		return "", nil, false

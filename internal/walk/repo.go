@@ -151,17 +151,17 @@ func (r *repo) isDir(name string) bool { return r.dirs[name] != nil }
 
 // file returns the file at a path, through links, or nil.
 func (r *repo) file(name string) *file {
-	if real, err := r.resolve(name); err == nil && r.files[real] != nil {
-		return r.files[real]()
+	if resolved, err := r.resolve(name); err == nil && r.files[resolved] != nil {
+		return r.files[resolved]()
 	}
 	return nil
 }
 
 // marked lists the manifests that have one of the marks.
-func (r *repo) marked(any mark) []*file {
+func (r *repo) marked(wanted mark) []*file {
 	var found []*file
 	for _, f := range r.manifests {
-		if f.marks.has(any) {
+		if f.marks.has(wanted) {
 			found = append(found, f)
 		}
 	}

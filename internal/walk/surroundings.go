@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -59,7 +58,7 @@ func (c *cluster) seekContext() bool {
 	}
 	return c.seek("context", func(f *file) bool {
 		switch {
-		case f.marks.has(markAlert), f.marks.has(markHelmRelease|markSource|markDeployment) && namesArtifact(f.text(), artifacts):
+		case f.marks.has(markAlert), f.mayInstall(artifacts):
 			return true
 		case len(releases) > 0 && f.marks.has(markHelmRelease) && bytes.Contains(f.text(), []byte("dependsOn")):
 			return slices.ContainsFunc(releases, func(name string) bool { return bytes.Contains(f.text(), []byte(name)) })
@@ -73,33 +72,11 @@ func (c *cluster) seekContext() bool {
 	})
 }
 
-var artifactKey = regexp.MustCompile(`(chart|url|repository|image|name)"?: *["']?(\S*/)?$`)
-
-// namesArtifact reports a line such as "chart: NAME", "url: oci://host/NAME" or "image: host/NAME:TAG".
-func namesArtifact(text []byte, artifacts []string) bool {
-	for _, artifact := range artifacts {
-		for rest := text; ; {
-			_, after, found := bytes.Cut(rest, []byte(artifact))
-			if !found {
-				break
-			}
-			before := text[:len(text)-len(after)-len(artifact)]
-			key := before[bytes.LastIndexByte(before, '\n')+1:]
-			endsName := len(after) == 0 || bytes.ContainsAny(after[:1], "\r\n\"' :@,}")
-			if match := artifactKey.FindSubmatch(key); endsName && match != nil && (string(match[1]) != "name" || len(match[2]) > 0) {
-				return true
-			}
-			rest = after
-		}
-	}
-	return false
-}
-
 func (c *cluster) surroundings() *surroundings {
 	if c.context != nil {
 		return c.context
 	}
-	c.context = &surroundings{dependants: map[Ref][]Ref{}, installs: c.installs(), lockedDown: len(c.repo.marked(markLockdown)) > 0}
+	c.context = &surroundings{dependants: map[Ref][]Ref{}, installs: installsAmong(c.objects, c.wantedArtifacts()), lockedDown: len(c.repo.marked(markLockdown)) > 0}
 	for _, o := range slices.Concat(c.objects[kindKustomization], c.objects[kindHelmRelease]) {
 		for _, item := range o.list("spec", "dependsOn") {
 			on := Ref{o.kind.Kind, cmp.Or(yamldoc.String(item, "namespace"), o.ref().Namespace), yamldoc.String(item, "name")}
@@ -107,47 +84,6 @@ func (c *cluster) surroundings() *surroundings {
 		}
 	}
 	return c.context
-}
-
-func (c *cluster) installs() []Install {
-	artifacts := c.wantedArtifacts()
-	var installs []Install
-	add := func(o *object, artifact, version string) {
-		wanted := slices.ContainsFunc(artifacts, func(name string) bool { return artifact == name || strings.HasSuffix(artifact, "/"+name) })
-		if version, _, _ = strings.Cut(version, "@"); wanted && version != "" && o.origin() != nil {
-			installs = append(installs, Install{Artifact: artifact, Version: version, File: o.origin().name()})
-		}
-	}
-	// An image comes first, since a release may run another than its chart's own.
-	for _, o := range slices.Concat(c.objects[kindHelmRelease], c.objects[kindDeployment]) {
-		if !yamldoc.Any(o.node, func(node *yaml.Node) bool {
-			return strings.Contains(node.Value, "/") && slices.ContainsFunc(artifacts, func(name string) bool { return strings.Contains(node.Value, name) })
-		}) {
-			continue
-		}
-		yamldoc.Visit(o.get("spec"), func(mapping *yaml.Node, _ []string) bool {
-			add(o, yamldoc.String(mapping, "repository"), yamldoc.String(mapping, "tag"))
-			image, _, _ := strings.Cut(yamldoc.String(mapping, "image"), "@")
-			if colon := strings.LastIndexByte(image, ':'); colon > 0 {
-				add(o, image[:colon], image[colon+1:])
-			}
-			return true
-		})
-	}
-	images := len(installs)
-	for _, o := range c.objects[kindHelmRelease] {
-		add(o, o.text("spec", "chart", "spec", "chart"), o.text("spec", "chart", "spec", "version"))
-	}
-	for _, o := range c.objects[sourceKind("HelmChart")] {
-		add(o, o.text("spec", "chart"), o.text("spec", "version"))
-	}
-	for _, o := range c.objects[sourceKind("OCIRepository")] {
-		add(o, strings.TrimSuffix(o.text("spec", "url"), "/"), cmp.Or(o.text("spec", "ref", "semver"), o.text("spec", "ref", "tag")))
-	}
-	for i := range images {
-		installs[i].Image = true
-	}
-	return installs
 }
 
 // alertsFor lists the Alerts that forward the event of a failed health check.

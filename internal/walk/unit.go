@@ -88,10 +88,10 @@ func (u *unit) locate() {
 		skip("%s is not this repository; if it is, or you have a copy, say where with --source %s=DIR", source, source.Name)
 		return
 	}
-	real, err := found.view.find(found.dir)
+	resolved, err := found.view.find(found.dir)
 	switch {
-	case err == nil && found.view.isDir(real) && (len(found.view.dirs[real]) > 0 || !found.view.isElsewhere(real)):
-		u.location, u.dir = found, real
+	case err == nil && found.view.isDir(resolved) && (len(found.view.dirs[resolved]) > 0 || !found.view.isElsewhere(resolved)):
+		u.location, u.dir = found, resolved
 	case found.view.isElsewhere(found.dir):
 		skip("%s comes from another repository; check it out there", written)
 	case !found.certain:

@@ -62,14 +62,14 @@ func segments(name string) []string {
 
 // find resolves a path to a file or a folder of the artifact.
 func (v *view) find(name string) (string, error) {
-	real, err := v.resolve(name)
-	if err != nil || v.isDir(real) {
-		return real, err
+	resolved, err := v.resolve(name)
+	if err != nil || v.isDir(resolved) {
+		return resolved, err
 	}
 	if v.ignore.Match(segments(name), false) {
 		return "", errIgnored
 	}
-	return real, nil
+	return resolved, nil
 }
 
 // defaultIgnore is Flux's default patterns. There are some fifty, and each looks at one name of a path, so it remembers names.
@@ -107,8 +107,8 @@ func (v *view) kustomizationIn(dir string) *file {
 		if !slices.Contains(v.dirs[dir], name) {
 			continue
 		}
-		if real, err := v.find(path.Join(dir, name)); err == nil && !v.isDir(real) {
-			return v.files[real]()
+		if resolved, err := v.find(path.Join(dir, name)); err == nil && !v.isDir(resolved) {
+			return v.files[resolved]()
 		}
 	}
 	return nil
@@ -131,8 +131,8 @@ func (v *view) generatedResources(dir string) []string {
 			if !v.isDir(name) && !isYAML(name) {
 				continue
 			}
-			if real, err := v.find(name); err == nil && !listed[real] {
-				resources, listed[real] = append(resources, "./"+child), true
+			if resolved, err := v.find(name); err == nil && !listed[resolved] {
+				resources, listed[resolved] = append(resources, "./"+child), true
 			}
 		}
 	}

@@ -1,0 +1,143 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fluxhealth/flux-health/internal/report"
+	"github.com/fluxhealth/flux-health/internal/suggest"
+	"github.com/fluxhealth/flux-health/lint"
+	"github.com/fluxhealth/flux-health/shapes"
+)
+
+var update = flag.Bool("update", false, "rewrite the outputs in the README and the docs")
+
+var (
+	// A console block holds commands after "$ ", each with its output. A generated part is filled by a command or a function.
+	consoleBlock  = regexp.MustCompile("(?s)(```console\n)(.*?)(```\n)")
+	generatedPart = regexp.MustCompile(`(?s)(<!-- generated: (.*?) -->\n).*?(<!-- end -->)`)
+	relativeLink  = regexp.MustCompile(`\]\(([^:)#]+)(#[\w-]+)?\)`)
+)
+
+func pages(t *testing.T) []string {
+	t.Helper()
+	names, err := filepath.Glob(project + "/docs/*.md")
+	require.NoError(t, err)
+	return append(names, project+"/README.md")
+}
+
+func readPage(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(name)
+	require.NoError(t, err)
+	return string(text)
+}
+
+// shellIn returns a shell in a fresh repository that has examples/ and the recordings, as the project does.
+func shellIn(t *testing.T) func(command string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for _, folder := range []string{"examples", "fixtures/testdata"} {
+		require.NoError(t, os.CopyFS(filepath.Join(dir, folder), os.DirFS(filepath.Join(project, folder))))
+	}
+	shell := func(text string) string {
+		command := exec.CommandContext(t.Context(), "sh", "-c", text)
+		command.Dir, command.Env = dir, append(os.Environ(), environment...)
+		output, err := command.CombinedOutput()
+		require.Contains(t, []int{exitClean, exitFindings}, exitStatus(err), "%s: %s", text, output)
+		return string(output)
+	}
+	shell("git init -q -b main && git add examples && git commit -qm examples")
+	return shell
+}
+
+// buildDetails are what differs between two builds of the tool, or with a remark in examples/.
+var buildDetails = regexp.MustCompile("<sub>flux-health .*</sub>\n| \\([0-9a-f]{7}\\)")
+
+func TestDocsShowWhatTheToolPrints(t *testing.T) {
+	for _, name := range pages(t) {
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			page, shell := readPage(t, name), shellIn(t)
+			fresh := consoleBlock.ReplaceAllStringFunc(page, func(block string) string {
+				session := "```console\n"
+				for line := range strings.Lines(block) {
+					if command, isCommand := strings.CutPrefix(line, "$ "); isCommand {
+						session += line + shell(command)
+					}
+				}
+				return session + "```\n"
+			})
+			fresh = generatedPart.ReplaceAllStringFunc(fresh, func(part string) string {
+				found := generatedPart.FindStringSubmatch(part)
+				if generate := generators[found[2]]; generate != nil {
+					return found[1] + generate(t) + found[3]
+				}
+				return found[1] + buildDetails.ReplaceAllString(shell(found[2]), "") + found[3]
+			})
+			if *update {
+				require.NoError(t, os.WriteFile(name, []byte(fresh), 0o644))
+				return
+			}
+			assert.Equal(t, fresh, page, "run make docs")
+		})
+	}
+}
+
+var generators = map[string]func(*testing.T) string{"rules": rulesTable, "kinds": kindsPage}
+
+func rulesTable(*testing.T) string {
+	table := "| Rule | Level | Fires when |\n|---|---|---|\n"
+	for _, rule := range lint.Rules() {
+		table += fmt.Sprintf("| [`%s`](../lint/%s.md) | %s | %s |\n", rule.Name, strings.ReplaceAll(rule.Name, "-", "_"), rule.Severity, rule.Summary)
+	}
+	return table
+}
+
+func kindsPage(t *testing.T) string {
+	t.Helper()
+	table, entries, count := "| Kind | Group | Operator | Versions read | Shapes |\n|---|---|---|---|---|\n", "", 0
+	for _, groupKind := range shapes.Builtin().Kinds() {
+		all, err := shapes.Builtin().Kind(groupKind)
+		require.NoError(t, err)
+		kind, pin, err := lint.Pin{}.Select(all)
+		require.NoError(t, err)
+		suggestion, err := suggest.For(t.Context(), kind)
+		require.NoError(t, err)
+		operator := kind.Operator
+		table += fmt.Sprintf("| [%s](#%s) | %s | [%s](../fixtures/%[4]s) | %s to %s | %d |\n", kind.Name, strings.ToLower(strings.ReplaceAll(groupKind.String(), ".", "")),
+			groupKind.Group, operator.Name, operator.Versions[0], operator.Newest(), len(all.Shapes))
+		entries += fmt.Sprintf("\n## %s\n\n```yaml\n%s```\n", groupKind, report.Entry(suggestion, pin))
+		count += len(all.Shapes)
+	}
+	return fmt.Sprintf("%d kinds, with %d shapes.\n\n%s%s", len(shapes.Builtin().Kinds()), count, table, entries)
+}
+
+func TestDocsLinksLeadSomewhere(t *testing.T) {
+	for _, name := range pages(t) {
+		for _, link := range relativeLink.FindAllStringSubmatch(readPage(t, name), -1) {
+			target := filepath.Join(filepath.Dir(name), link[1])
+			_, err := os.Stat(target)
+			require.NoError(t, err, name)
+			if link[2] != "" {
+				assert.Regexp(t, "(?im)^#+ "+strings.ReplaceAll(link[2][1:], "-", "[ -]")+"$", readPage(t, target), "%s links to %s", name, link[0])
+			}
+		}
+	}
+}
+
+func TestDocsNameEveryFlag(t *testing.T) {
+	page := readPage(t, project+"/docs/commands.md")
+	for _, command := range newRootCommand().Commands() {
+		command.Flags().VisitAll(func(flag *pflag.Flag) { assert.Contains(t, page, "`--"+flag.Name, command.Name()) })
+	}
+}
