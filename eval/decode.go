@@ -21,32 +21,46 @@ func Decode(r io.Reader) ([]map[string]any, error) {
 	if err != nil {
 		return nil, err
 	}
+	documents, err := documentsIn(text)
+	if err != nil {
+		return nil, err
+	}
 	var objects []map[string]any
-	if !yaml.IsJSONBuffer(text) {
-		// This pass finds the line of a fault, and stops aliases before the next one writes them out.
-		if _, err := yamldoc.Parse(text); err != nil {
-			return nil, err
+	for i, document := range documents {
+		if objects, err = appendObjects(objects, document); err != nil {
+			return nil, fmt.Errorf("document %d: %w", i+1, err)
 		}
 	}
+	return objects, nil
+}
+
+func documentsIn(text []byte) ([]any, error) {
+	var documents []any
+	if !yaml.IsJSONBuffer(text) {
+		roots, err := yamldoc.Parse(text)
+		for _, root := range roots {
+			documents = append(documents, yamldoc.Value(root))
+		}
+		return documents, err
+	}
+	// A watch stream is JSON values one after another, which is not YAML.
 	decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(text), len(text))
-	for number := 1; ; number++ {
+	for {
 		var (
 			raw      runtime.RawExtension
 			document any
 		)
 		err := decoder.Decode(&raw)
 		if errors.Is(err, io.EOF) {
-			return objects, nil
+			return documents, nil
 		}
 		if err == nil && len(raw.Raw) > 0 {
 			err = json.Unmarshal(raw.Raw, &document)
 		}
-		if err == nil {
-			objects, err = appendObjects(objects, document)
-		}
 		if err != nil {
-			return nil, fmt.Errorf("document %d: %w", number, err)
+			return nil, fmt.Errorf("document %d: %w", len(documents)+1, err)
 		}
+		documents = append(documents, document)
 	}
 }
 

@@ -90,6 +90,7 @@ func TestDecode(t *testing.T) {
 	for name, text := range map[string]string{
 		"documents":      "---\nkind: A\ncount: 1\n---\n# none\n---\nkind: B\n",
 		"BOM and CRLF":   "\ufeffkind: A\r\ncount: 1\r\n---\r\nkind: B\r\n",
+		"CR":             "kind: A\rcount: 1\r---\rkind: B\r",
 		"a List":         "kind: List\nitems: [{kind: A, count: 1}, {kind: B}]\n",
 		"a JSON List":    `{"kind": "List", "items": [{"kind": "A", "count": 1}, {"kind": "B"}]}`,
 		"a watch stream": `{"kind": "A", "count": 1}` + "\n" + `{"type": "MODIFIED", "object": {"kind": "B"}}`,

@@ -7,7 +7,7 @@ import (
 	"github.com/fluxhealth/flux-health/internal/walk"
 )
 
-// report runs the rules on what the walk found.
+// report runs the rules on what the walk found. It returns nil once the run has failed.
 func (r *run) report() *Report {
 	report := &Report{}
 	suppressions := readSuppressions(r.walked.Comments)
@@ -23,12 +23,17 @@ func (r *run) report() *Report {
 				continue
 			}
 			s := r.newSubject(owner, entry)
+			if s.exhausted() {
+				return nil
+			}
 			r.subjects = append(r.subjects, s)
 			r.running[entry.At] = r.running[entry.At] || s.idle.why == ""
 		}
 	}
 	for _, s := range r.subjects {
-		report.Findings = append(report.Findings, s.lint(suppressions)...)
+		if report.Findings = append(report.Findings, s.lint(suppressions)...); s.exhausted() {
+			return nil
+		}
 	}
 	r.suppressions = suppressions
 	for _, rule := range r.rules {
@@ -37,6 +42,9 @@ func (r *run) report() *Report {
 		}
 	}
 	for _, s := range r.subjects {
+		if s.exhausted() {
+			return nil
+		}
 		if !s.entry.NotAMapping && !r.ignored(s.entry.At.File) && !r.ignored(s.owner.At.File) {
 			report.Checks = append(report.Checks, s.export())
 		}

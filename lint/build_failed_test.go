@@ -23,6 +23,9 @@ func TestBuildFailed(t *testing.T) {
 			files: good.With(testrepo.DemoFile, strings.Replace(good[testrepo.DemoFile], "  wait: true\n", "<<<<<<< HEAD\n  wait: true\n=======\n  wait: false\n>>>>>>> b\n", 1)),
 			level: lint.Error, at: "<<<<<<<", says: "merge-conflict marker",
 		},
+		"a no-break space": {
+			files: good.With(testrepo.DemoFile, strings.Replace(good[testrepo.DemoFile], "wait: ", "wait:\u00a0", 1)), level: lint.Error, at: "  wait", says: "a no-break space",
+		},
 		"a tab": {
 			files: good.With(testrepo.DemoFile, strings.Replace(good[testrepo.DemoFile], "  wait:", "\twait:", 1)), level: lint.Error, at: "\twait", says: "a tab",
 		},

@@ -2,6 +2,8 @@ package lint
 
 import (
 	"errors"
+	"fmt"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -36,6 +38,19 @@ func newCaches() caches {
 	}
 }
 
+// maxEvaluationTime bounds all checks together, each of which may stay just under its own limit.
+const maxEvaluationTime = 10 * time.Second
+
+func (r *run) charge(since time.Time) { r.spent += time.Since(since) }
+
+// exhausted reports that the run cannot go on, and blames the entry at which the time ran out.
+func (s *subject) exhausted() bool {
+	if s.run.spent > maxEvaluationTime {
+		s.run.fail(fmt.Errorf("%s:%d: the checks up to this one are over the limit of %s of evaluation in a run", s.entry.At.File, s.entry.At.Line, maxEvaluationTime))
+	}
+	return s.run.err != nil
+}
+
 // program is a check, compiled once for all its copies.
 type program struct {
 	check eval.Check
@@ -62,6 +77,7 @@ func (r *run) program(check eval.Check) *program {
 		filled: map[*shapes.Shape]*shapes.Shape{},
 	}
 	r.programs[check] = p
+	defer r.charge(time.Now())
 	evaluator, err := eval.Compile(check)
 	if p.evaluator = evaluator; err != nil {
 		p.evaluator = nil
@@ -121,6 +137,10 @@ func (r *run) table(check eval.Check, all []*shapes.Shape) []eval.Row {
 	if rows := p.tables[all[0]]; sameShapes(rows, all) {
 		return rows
 	}
+	if r.spent > maxEvaluationTime {
+		return nil
+	}
+	defer r.charge(time.Now())
 	rows, err := p.evaluator.Table(r.ctx, all)
 	if errors.Is(err, eval.ErrLimit) {
 		p.evaluator, p.refusals = nil, []*eval.ClauseError{{Clause: p.slowest(), Err: err}}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/shapes"
 )
 
@@ -37,7 +38,7 @@ func findFalseReady(s *subject) []Finding {
 		if k == nil {
 			continue
 		}
-		f := s.onClause(eval.CurrentClause, fmt.Sprintf("current passes a %s %s", k.Kind, state.words))
+		f := s.onClause(eval.CurrentClause, fmt.Sprintf("current passes %s %s", words.A(k.Kind), state.words))
 		f.Detail = fmt.Sprintf("%s is Current, but it is %s under %s. %s", k.name(rows[0]), state.class, k.operator(), shown(rows))
 		if slices.ContainsFunc(s.program.tree(eval.CurrentClause).Loops, isVacuous) && s.matchesNothing(rows[0]) {
 			f.Detail += " filter(...).all(...) is true here because nothing matches the filter."

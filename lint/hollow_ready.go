@@ -5,6 +5,7 @@ import (
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/suggest"
+	"github.com/fluxhealth/flux-health/internal/words"
 )
 
 var hollowReady = Rule{
@@ -28,7 +29,7 @@ func findHollowReady(s *subject) []Finding {
 			asking = append(asking, object.String())
 		}
 	}
-	f := s.onClause(eval.CurrentClause, fmt.Sprintf("current passes a %s with nothing behind it", k.Kind))
+	f := s.onClause(eval.CurrentClause, fmt.Sprintf("current passes %s with nothing behind it", words.A(k.Kind)))
 	f.Detail = fmt.Sprintf("%s is Current, and %s can come to it, as %s. %s", k.name(rows[0]), list(asking, "and"), rows[0].Shape.When, shown(rows))
 	f.Impact, f.Shapes, f.tentative = s.passesEarly(), ids, rows[0].Shape.Unconfirmed
 	f.Fix = k.advise("make current rule that state out", eval.CurrentClause)

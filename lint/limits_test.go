@@ -21,6 +21,14 @@ func aliasBomb() string {
 	return bomb
 }
 
+func numbered(count int, format string) string {
+	var text strings.Builder
+	for i := range count {
+		fmt.Fprintf(&text, format, i)
+	}
+	return text.String()
+}
+
 func nestedLoops(list string) string {
 	clause := "true"
 	for i := range 10 {
@@ -58,6 +66,9 @@ func TestLimitsNameTheFileAndTheLimit(t *testing.T) {
 		"aliases in a patch": {
 			good.With(listing, "resources: [objects.yaml]\npatches:\n"+testrepo.Patch("HelmRelease", "", aliasBomb())), listing, "alias expansion limit",
 		},
+		"keys":                  {good.With(objects, good[objects]+numbered(20_001, "k%d: v\n")), objects, "limit of 20000 keys in a mapping"},
+		"entries":               {good.With(testrepo.DemoFile, owner+numbered(300, "    - {apiVersion: a/v1, kind: K%d, current: 'true'}\n")), testrepo.DemoFile, "limit of 2000 keys and values"},
+		"comments":              {good.With(testrepo.DemoFile, owner+numbered(1001, "# flux-health %d\n")), testrepo.DemoFile, "limit of 1000 flux-health comments"},
 		"nested folders":        {folders, "apps/d63/kustomization.yaml", "limit of 64 nested kustomizations"},
 		"nested Kustomizations": {chain, "apps/c31/next.yaml", "limit of 32 nested Flux Kustomizations"},
 		"a build that doubles":  {doubling, testrepo.DemoFile, "limit of 100000 objects"},

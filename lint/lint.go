@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fluxcd/pkg/sourceignore"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -85,6 +86,8 @@ type run struct {
 	walked  *walk.Result
 	// err is the first reason why the job cannot be done. Rules go on with empty tables, and Run returns it.
 	err error
+	// spent is the time that compiling and evaluating have taken.
+	spent time.Duration
 
 	// running holds the places of the entries that run, or may, under some owner.
 	running      map[walk.Position]bool

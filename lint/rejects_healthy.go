@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/shapes"
 )
 
@@ -87,7 +88,7 @@ func (s *subject) waitsOnDegraded() []Finding {
 	if k == nil {
 		return nil
 	}
-	f := s.onClause(cmp.Or(rows[0].DecidedBy, eval.CurrentClause), fmt.Sprintf("a %s that still serves is not Current", k.Kind))
+	f := s.onClause(cmp.Or(rows[0].DecidedBy, eval.CurrentClause), fmt.Sprintf("%s that still serves is not Current", words.A(k.Kind)))
 	f.About += " " + aboutDegraded
 	f.Detail = fmt.Sprintf("%s is degraded, and keeps Flux waiting. %s", k.name(rows[0]), shown(rows))
 	f.Impact = fmt.Sprintf("If it outlasts %s, it %s.", s.timeout(), fallout(s.owner))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/words"
 )
 
 var slowFailure = Rule{
@@ -32,7 +33,7 @@ func findSlowFailures(s *subject) []Finding {
 		if s.check.Failed != "" {
 			f = s.onClause(eval.FailedClause, "")
 		}
-		f.Summary = "a " + k.Kind + " that has failed for good waits out the timeout"
+		f.Summary = words.A(k.Kind) + " that has failed for good waits out the timeout"
 		f.Detail = fmt.Sprintf("%s is %s, though %s has given up. %s", k.name(rows[0]), rows[0].Verdict, k.operator(), shown(rows))
 		f.Impact = fmt.Sprintf("Only after %s does Flux say that %s has failed.", s.timeout(), s.owner)
 		f.Fix = k.advise("narrow inProgress, which is true there and comes first", eval.FailedClause)

@@ -46,7 +46,7 @@ func (s *subject) unknownRead(clause eval.Clause, read celtree.Read) (f Finding,
 	f.Impact = s.alwaysErrors()
 	switch parentType := k.schema.missing(read.Parent, read.Name); {
 	case read.Name == "[]":
-		f.Summary, f.Fix = fmt.Sprintf("%s is a %s, not a list", read.Parent, parentType), "compare it with a value"
+		f.Summary, f.Fix = fmt.Sprintf("%s is %s, not a list", read.Parent, words.A(parentType)), "compare it with a value"
 		return f, true
 	case parentType == shapes.List:
 		f.Summary = fmt.Sprintf("%s is a list, so it has no field %s", read.Parent, read.Name)
@@ -56,7 +56,7 @@ func (s *subject) unknownRead(clause eval.Clause, read celtree.Read) (f Finding,
 		}
 		return f, true
 	case parentType != shapes.Object:
-		f.Summary, f.Fix = fmt.Sprintf("%s is a %s, so it has no field %s", read.Parent, parentType, read.Name), "compare it with a value"
+		f.Summary, f.Fix = fmt.Sprintf("%s is %s, so it has no field %s", read.Parent, words.A(parentType), read.Name), "compare it with a value"
 		return f, true
 	}
 	var uses []change

@@ -14,7 +14,7 @@ func (f *kindFile) admit(kind *Kind, shape *Shape) error {
 	apiVersion, _ := shape.Object["apiVersion"].(string)
 	name, _ := shape.Object["kind"].(string)
 	if schema.FromAPIVersionAndKind(apiVersion, name).GroupKind() != kind.GroupKind() {
-		return fmt.Errorf("its object is not a %s", kind.GroupKind())
+		return fmt.Errorf("its object is not of the kind %s", kind.GroupKind())
 	}
 	if !shape.When.Holds(shape.Object) {
 		return fmt.Errorf("its own spec does not meet its when (%s)", shape.When)

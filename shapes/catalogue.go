@@ -184,7 +184,7 @@ func (c *Catalogue) Find(name string) (*Kind, error) {
 	case 1:
 		return c.Kind(schema.ParseGroupKind(matches[0]))
 	}
-	return nil, fmt.Errorf("several groups have a %s: name one of %s", name, strings.Join(matches, ", "))
+	return nil, fmt.Errorf("several groups have the kind %s: name one of %s", name, strings.Join(matches, ", "))
 }
 
 // Operator returns the operator with this name in the catalogue.

@@ -9,12 +9,15 @@ import (
 	"time"
 
 	"github.com/fluxhealth/flux-health/internal/report"
+	"github.com/fluxhealth/flux-health/internal/words"
 )
 
 // kustomize cannot be interrupted, so past these limits the process ends. docs/limits.md states them.
 const (
 	maxBuildTime = 20 * time.Second
 	maxHeapBytes = 700 << 20
+	// maxRunTime is for whatever no other limit has foreseen.
+	maxRunTime = 2 * time.Minute
 )
 
 const (
@@ -87,7 +90,7 @@ func (w *watch) loop() {
 		}
 		metrics.Read(heap)
 		build, ended := w.oldest()
-		if err := pastLimit(build, heap[0].Value.Uint64()); err != nil {
+		if err := pastLimit(build, heap[0].Value.Uint64(), time.Since(w.started)); err != nil {
 			w.progress("")
 			complain(w.stderr, err)
 			os.Exit(exitTrouble)
@@ -96,7 +99,7 @@ func (w *watch) loop() {
 	}
 }
 
-func pastLimit(build runningBuild, heapBytes uint64) error {
+func pastLimit(build runningBuild, heapBytes uint64, elapsed time.Duration) error {
 	switch {
 	case heapBytes > maxHeapBytes && build.dir == "":
 		return fmt.Errorf("the repository takes more than the memory limit of %d MiB; walk one cluster at a time with --root", maxHeapBytes>>20)
@@ -104,6 +107,8 @@ func pastLimit(build runningBuild, heapBytes uint64) error {
 		return fmt.Errorf("%s: its build takes more than the memory limit of %d MiB", build.dir, maxHeapBytes>>20)
 	case build.dir != "" && time.Since(build.started) > maxBuildTime:
 		return fmt.Errorf("%s: its build takes more than the time limit of %s", build.dir, maxBuildTime)
+	case elapsed > maxRunTime:
+		return fmt.Errorf("the repository takes more than the time limit of %s; walk one cluster at a time with --root", words.Duration(maxRunTime))
 	}
 	return nil
 }

@@ -73,20 +73,20 @@ func (b buildFS) ReadFile(mounted string) ([]byte, error) {
 		return nil, &fs.PathError{Op: "read", Path: mounted, Err: err}
 	}
 	f := b.view.files[resolved]()
+	if limit := f.pastLimit(); limit != nil {
+		return nil, &fs.PathError{Op: "read", Path: mounted, Err: limit}
+	}
+	if documents, isCut := b.shard.documents[f]; isCut {
+		return bytes.Join(documents, nil), nil
+	}
 	content, err := f.content(), f.err
 	if b.uncut && f.slimmed {
 		if content, err = f.whole(); err == nil {
 			_, err = yamldoc.Parse(content)
 		}
 	}
-	if limit := f.pastLimit(); limit != nil {
-		err = limit
-	}
 	if err != nil {
 		return nil, &fs.PathError{Op: "read", Path: mounted, Err: err}
-	}
-	if documents, isCut := b.shard.documents[f]; isCut {
-		return bytes.Join(documents, nil), nil
 	}
 	return content, nil
 }

@@ -1,10 +1,13 @@
 package walk
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"unicode/utf8"
 )
+
+const maxComments = 1000
 
 var ourComment = regexp.MustCompile(`(?:^|\s)(#\s*flux-health\b.*?)\s*$`)
 
@@ -16,13 +19,18 @@ func (w *walker) comments() []Comment {
 			continue
 		}
 		lines := strings.Split(string(f.text()), "\n")
+		about, before := 0, len(comments)
 		for i, line := range lines {
 			found := ourComment.FindStringSubmatchIndex(line)
 			if found == nil || isCommentOnly(line) && strings.TrimSpace(line[:found[2]]) != "" {
 				continue // none, or one in text that is commented out
 			}
-			about := i
-			for about < len(lines)-1 && isCommentOnly(lines[about]) {
+			if len(comments)-before == maxComments {
+				cause := fmt.Sprintf("over the limit of %d flux-health comments in a file", maxComments)
+				w.result.Broken = append(w.result.Broken, Broken{At: f.line(i + 1), Cause: cause})
+				break
+			}
+			for about = max(about, i); about < len(lines)-1 && isCommentOnly(lines[about]); {
 				about++
 			}
 			at := Position{File: f.name(), Line: i + 1, Column: 1 + utf8.RuneCountInString(line[:found[2]])}

@@ -19,8 +19,16 @@ const (
 	helmTimeout     = 5 * time.Minute
 )
 
+// maxBlockNodes is room for some two hundred entries. Tracing them takes quadratic time.
+const maxBlockNodes = 2000
+
 // readOwner returns a Kustomization's or a HelmRelease's expressions, or nil when it has none of its own.
 func (w *walker) readOwner(o *object) *Owner {
+	if size := 0; yamldoc.Any(o.get("spec", blockKey), func(*yaml.Node) bool { size++; return size > maxBlockNodes }) {
+		cause := fmt.Sprintf("its %s is over the limit of %d keys and values", blockKey, maxBlockNodes)
+		w.result.Broken = append(w.result.Broken, Broken{At: o.fallbackPosition(), Owner: o.ref(), Cause: cause})
+		return nil
+	}
 	t := newTracer(o, w.account)
 	owner := &Owner{
 		Ref: o.ref(), At: t.fallback, Labels: stringsOf(o.get("metadata", "labels")), Unsure: o.parent.unsure(),

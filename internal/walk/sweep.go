@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
 
@@ -116,7 +117,7 @@ func (w *walker) readStrays(f *file) {
 func (w *walker) readTemplates(f *file, source *yamldoc.Source, root *yaml.Node, container string) {
 	yamldoc.Visit(root, func(mapping *yaml.Node, _ []string) bool {
 		if isOwner(kindOf(mapping)) {
-			w.readStray(&object{kind: kindOf(mapping), node: mapping, file: f, written: source}, "it is a template in a "+container)
+			w.readStray(&object{kind: kindOf(mapping), node: mapping, file: f, written: source}, "it is a template in "+words.A(container))
 			return false
 		}
 		if text := yamldoc.Get(mapping, "resourcesTemplate"); text != nil && strings.Contains(text.Value, blockKey) {

@@ -3,6 +3,7 @@ package words
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -48,4 +49,15 @@ func Capital(phrase string) string {
 		return phrase
 	}
 	return strings.ToUpper(phrase[:1]) + phrase[1:]
+}
+
+// vowelSound matches a vowel, bar the one in User, and the initials that are said with one, as in HTTPRoute.
+var vowelSound = regexp.MustCompile(`^([aeioAEIO]|[uU][^s]|[FHLMNRSX][A-Z])`)
+
+// A puts the indefinite article before a noun.
+func A[T ~string](noun T) string {
+	if vowelSound.MatchString(string(noun)) {
+		return "an " + string(noun)
+	}
+	return "a " + string(noun)
 }

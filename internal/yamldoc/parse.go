@@ -20,6 +20,8 @@ const (
 	MaxBytes = 8 << 20
 	MaxDepth = 200
 	MaxNodes = 1_000_000
+	// MaxKeys bounds one mapping, on which kustomize takes quadratic time.
+	MaxKeys = 20_000
 	// MaxAliasBytes bounds the text that aliases add, which a count of nodes misses when one long string is repeated.
 	MaxAliasBytes = 2 << 20
 )
@@ -190,6 +192,8 @@ func (e *expansion) spend(node *yaml.Node, depth int, outermostAlias *yaml.Node)
 		return errorAt(blame, "aliases expand past the alias expansion %w of %d MiB", ErrLimit, MaxAliasBytes>>20)
 	case e.nodes > MaxNodes:
 		return errorAt(blame, "over the %w of %d YAML nodes", ErrLimit, MaxNodes)
+	case node.Kind == yaml.MappingNode && len(node.Content) > 2*MaxKeys:
+		return errorAt(blame, "over the %w of %d keys in a mapping", ErrLimit, MaxKeys)
 	case node.Kind == yaml.AliasNode && e.open[node.Alias]:
 		return errorAt(node, "alias *%s is inside its own anchor", node.Value)
 	case node.Kind == yaml.AliasNode:
@@ -229,6 +233,7 @@ var (
 	linePrefix     = regexp.MustCompile(`^line (\d+): `)
 	unknownAnchor  = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
 	conflictMarker = regexp.MustCompile(`(?m)^(<{7}|>{7})( |\r?$)`)
+	noBreakSpace   = regexp.MustCompile(`(?m)^[ -]*([\w.-]+:)?\x{a0}`)
 	tabIndent      = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
 )
 
@@ -242,6 +247,9 @@ func syntaxError(text []byte, err error) *Error {
 	}
 	if strings.Contains(message, "exceeded max depth") {
 		located.Err = fmt.Errorf("nested past the YAML depth %w of %d levels", ErrLimit, MaxDepth)
+	}
+	if at := noBreakSpace.FindIndex(text); at != nil && lineAt(at[0]) <= located.Line+1 {
+		return &Error{Line: lineAt(at[0]), Err: errors.New("a no-break space, where YAML needs a plain one")}
 	}
 	if name := unknownAnchor.FindStringSubmatch(message); name != nil {
 		alias := regexp.MustCompile(`(?m)^[^#\n]*\*` + regexp.QuoteMeta(name[1]) + `([\s,\]}]|$)`)
