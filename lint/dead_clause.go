@@ -13,12 +13,12 @@ var deadClause = Rule{
 }
 
 func findDeadClauses(s *subject) []Finding {
-	if !s.sound() || s.rejects() {
+	if !s.sound() || s.rejects() || s.has("", unknownField.Name) {
 		return nil
 	}
 	var findings []Finding
 	for _, clause := range eval.Clauses() {
-		explained := s.has(clause, unknownField.Name, unknownValue.Name, evalError.Name) || clause == eval.CurrentClause && s.has("", flapProne.Name)
+		explained := s.has(clause, unknownValue.Name, evalError.Name) || clause == eval.CurrentClause && s.has("", flapProne.Name)
 		if s.check.Text(clause) == "" || explained || slices.ContainsFunc(s.kinds, func(k *judgedKind) bool { return k.needs(clause) }) {
 			continue
 		}

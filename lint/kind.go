@@ -35,7 +35,7 @@ func (s *subject) judge(groupKind schema.GroupKind) *judgedKind {
 			k.objects = append(k.objects, object)
 		}
 	}
-	k.kind, k.version = s.run.kindAt(groupKind, s.owner.Installs)
+	k.kind, k.version = s.run.kindAt(groupKind, s.entry.Text("apiVersion"), s.owner.Installs)
 	k.schema = s.run.schemaOf(groupKind, k.kind)
 	if k.kind != nil {
 		k.shapes = k.kind.Shapes
@@ -144,4 +144,14 @@ func (k *judgedKind) export() Table {
 		}
 	}
 	return table
+}
+
+// suggestedVerdict returns what the catalogue's own entry says of a shape, or "" where it proves none.
+func (s *subject) suggestedVerdict(shape *shapes.Shape) eval.Verdict {
+	for _, k := range s.kinds {
+		if i := slices.Index(k.shapes, shape); i >= 0 && s.run.suggestion(k.kind) != nil {
+			return s.run.suggestion(k.kind).Rows[i].Verdict
+		}
+	}
+	return ""
 }

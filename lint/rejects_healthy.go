@@ -78,12 +78,13 @@ func (s *subject) acceptsOwnVariant(rejected Row) bool {
 	})
 }
 
+// waitsOnDegraded notes only a state that some entry can accept safely.
 func (s *subject) waitsOnDegraded() []Finding {
 	if s.has("", unknownField.Name) {
 		return nil
 	}
 	k, rows, ids := s.showing(func(row Row) bool {
-		return row.Shape.Class == shapes.Degraded && row.Verdict == eval.InProgress && !row.Gated
+		return row.Shape.Class == shapes.Degraded && row.Verdict == eval.InProgress && !row.Gated && s.suggestedVerdict(row.Shape) == eval.Current
 	})
 	if k == nil {
 		return nil
@@ -92,7 +93,7 @@ func (s *subject) waitsOnDegraded() []Finding {
 	f.About += " " + aboutDegraded
 	f.Detail = fmt.Sprintf("%s is degraded, and keeps Flux waiting. %s", k.name(rows[0]), shown(rows))
 	f.Impact = fmt.Sprintf("If it outlasts %s, it %s.", s.timeout(), fallout(s.owner))
-	f.Fix = "accept that state too, unless dependants need the object at full strength"
+	f.Fix = "unless dependants need it at full strength, " + k.advise("accept that state too", eval.CurrentClause)
 	f.Severity, f.Shapes = Note, ids
 	return []Finding{f}
 }

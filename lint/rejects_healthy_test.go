@@ -16,7 +16,10 @@ func TestRejectsHealthy(t *testing.T) {
 		"a status that is a boolean": {
 			files: testrepo.Checked(secret, "current: status.conditions.exists(c, c.type == 'Ready' && c.status == true)"), level: lint.Error, at: "true", says: "'True'",
 		},
-		"a degraded object":                       {files: testrepo.Checked("ceph.rook.io/v1/CephCluster", "current: status.phase == 'Ready' && status.ceph.health == 'HEALTH_OK'"), level: lint.Note},
-		"a count that only the user's object has": {files: testrepo.Checked("postgresql.cnpg.io/v1/Cluster", "current: status.readyInstances == 7")},
+		"a degraded object":                                {files: testrepo.Checked("ceph.rook.io/v1/CephCluster", "current: status.phase == 'Ready' && status.ceph.health == 'HEALTH_OK'"), level: lint.Note},
+		"a degraded object that looks like a new one":      {files: testrepo.Checked("postgresql.cnpg.io/v1/Cluster", current)},
+		"an API version that the newest operator has left": {files: testrepo.Checked("cluster.x-k8s.io/v1beta1/Cluster", current)},
+		"the newest API version":                           {files: testrepo.Checked("cluster.x-k8s.io/v1beta2/Cluster", current), level: lint.Error},
+		"a count that only the user's object has":          {files: testrepo.Checked("postgresql.cnpg.io/v1/Cluster", "current: status.readyInstances == 7")},
 	})
 }

@@ -2,7 +2,6 @@ package lint
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/words"
@@ -19,13 +18,7 @@ func findSlowFailures(s *subject) []Finding {
 	}
 	for _, k := range s.kinds {
 		// Only a state that some failed clause can catch safely is the expression's fault.
-		rows := k.showing(func(row Row) bool {
-			if row.Mistake() != eval.Slow {
-				return false
-			}
-			suggestion := s.run.suggestion(k.kind)
-			return suggestion != nil && suggestion.Rows[slices.Index(k.shapes, row.Shape)].Verdict == eval.Failed
-		})
+		rows := k.showing(func(row Row) bool { return row.Mistake() == eval.Slow && s.suggestedVerdict(row.Shape) == eval.Failed })
 		if rows == nil {
 			continue
 		}

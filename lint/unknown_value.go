@@ -212,7 +212,7 @@ func (s *subject) blameValue(f *Finding, clause eval.Clause, mistake eval.Mistak
 	changes := s.corrections(clause, strays)
 	// Where the version is only assumed, another version's spelling may be the right one.
 	if s.cures(s.check.With(clause, changed(s.check.Text(clause), changes...)), mistake) {
-		if f.Fix = fix; !f.tentative && (group[0].elsewhere == nil || s.kinds[0].version.From != fromCatalogue) {
+		if f.Fix = fix; !f.tentative && (group[0].elsewhere == nil || !strings.HasPrefix(s.kinds[0].version.From, fromCatalogue)) {
 			f.Edits = edits(s.field(clause), changes...)
 		}
 	}

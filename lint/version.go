@@ -2,6 +2,7 @@ package lint
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -43,7 +44,7 @@ type pinnedKind struct {
 }
 
 // kindAt returns a kind at the version that the cluster runs, or nil when it is not catalogued.
-func (r *run) kindAt(groupKind schema.GroupKind, installs []walk.Install) (*shapes.Kind, Pin) {
+func (r *run) kindAt(groupKind schema.GroupKind, apiVersion string, installs []walk.Install) (*shapes.Kind, Pin) {
 	all, err := r.options.Catalogue.Kind(groupKind)
 	if err != nil {
 		if !errors.Is(err, shapes.ErrNotCatalogued) {
@@ -54,6 +55,9 @@ func (r *run) kindAt(groupKind schema.GroupKind, installs []walk.Install) (*shap
 	pin, pinned := r.options.Versions[all.Operator.Name]
 	if !pinned {
 		pin.Version, pin.From = installed.Version(all.Operator, installs)
+	}
+	if pin.Version == "" {
+		pin = newestWith(all, apiVersion)
 	}
 	key := kindKey{groupKind, pin}
 	known, done := r.kinds[key]
@@ -66,4 +70,18 @@ func (r *run) kindAt(groupKind schema.GroupKind, installs []walk.Install) (*shap
 		r.kinds[key] = known
 	}
 	return known.kind, known.pin
+}
+
+// newestWith takes an API version that the newest operator has left as a sign that the cluster runs an older one.
+func newestWith(all *shapes.Kind, apiVersion string) Pin {
+	has := func(shape *shapes.Shape) bool { return shape.Object["apiVersion"] == apiVersion }
+	if apiVersion == all.APIVersion || !slices.ContainsFunc(all.Shapes, has) {
+		return Pin{}
+	}
+	for _, version := range slices.Backward(all.Operator.Versions) {
+		if kind, err := all.At(version); err == nil && slices.ContainsFunc(kind.Shapes, has) {
+			return Pin{Version: version, From: fromCatalogue + " with " + apiVersion}
+		}
+	}
+	return Pin{}
 }

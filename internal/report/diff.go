@@ -137,7 +137,7 @@ func clauseDiff(change compare.Change) []string {
 		})
 	}
 	if change.Before == nil || change.After == nil {
-		return lines
+		return append(lines, "  "+oneLine(change.Check().Wiring), "  timeout: "+words.Duration(change.Check().Timeout))
 	}
 	equal := func(a, b string) bool { return a == b }
 	add("", func(c *lint.Check) string { return c.Wiring }, equal)

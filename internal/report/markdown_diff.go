@@ -54,7 +54,14 @@ func withCopies(change compare.Change) []*lint.Check {
 func (m *markdown) change(change compare.Change, whole bool) {
 	m.paragraph("### %s: %s", escape(words.Capital(subjectOf(change.Check()))), change.Status())
 	m.paragraph("On %s, at %s.", owners(withCopies(change)), places(withCopies(change)))
-	m.block("diff", clauseDiff(change))
+	var lines []string
+	for _, line := range clauseDiff(change) { // a code block does not wrap, and the change is often at a clause's end
+		sign := line[:2]
+		for _, part := range fold(line[2:]) {
+			lines, sign = append(lines, sign+part), line[:2]+"  "
+		}
+	}
+	m.block("diff", lines)
 	if change.After != nil {
 		m.bullets(mapped(caveats(change.After), escape))
 	}

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -118,7 +117,7 @@ func markdownResult(clauses []eval.Clause, result eval.Result) []string {
 	}), string(result.Verdict))
 }
 
-// evidenceLinks cites each shape of a row once, by its first evidence that has an address.
+// evidenceLinks cites each shape of a row once, by its first evidence that has an address. A line number keeps the column narrow.
 func evidenceLinks(all []*shapes.Shape) string {
 	var cited []string
 	recorded := false
@@ -129,7 +128,7 @@ func evidenceLinks(all []*shapes.Shape) string {
 		i := slices.IndexFunc(shape.Evidence, func(evidence shapes.Evidence) bool { return evidence.URL != "" })
 		switch {
 		case i >= 0 && shape.Evidence[i].Grade == "source":
-			cited = append(cited, link(path.Base(shape.Evidence[i].Text), shape.Evidence[i].URL))
+			cited = append(cited, link("L"+shape.Evidence[i].Text[strings.LastIndexByte(shape.Evidence[i].Text, ':')+1:], shape.Evidence[i].URL))
 		case i >= 0:
 			cited = append(cited, link(shape.Evidence[i].Grade, shape.Evidence[i].URL))
 		case len(shape.Evidence) > 0 && !recorded:
@@ -137,11 +136,6 @@ func evidenceLinks(all []*shapes.Shape) string {
 		}
 	}
 	cited = distinct(cited)
-	for i := 1; i < len(cited); i++ { // the first link has named the file
-		if name, _, _ := strings.Cut(cited[0], ":"); strings.HasPrefix(cited[i], name+":") && strings.Contains(name, ".") {
-			cited[i] = "[" + cited[i][len(name):]
-		}
-	}
 	if recorded {
 		cited = append(cited, "recorded")
 	}

@@ -149,7 +149,7 @@ func TestMarkupInAnExpressionStaysText(t *testing.T) {
 			cells = append(cells, strings.ReplaceAll(html.UnescapeString(cell[1]), "\u200b", ""))
 		}
 		assert.Contains(t, cells, "phase="+awkward)
-		assert.Contains(t, html.UnescapeString(page.String()), "current: status.phase == r'"+awkward+"' || false")
+		assert.Contains(t, html.UnescapeString(page.String()), "current: status.phase == r'"+awkward+"' ||")
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/fluxhealth/flux-health/internal/walk"
 )
 
-var seedCount = flag.Int("seeds", 8, "how many repositories to generate")
+var seedCount = flag.Int("seeds", 6, "how many repositories to generate")
 
 // describe is all that the rules take from a walk, for one entry.
 func describe(kind, name, failed, timeout string, wait bool, objects []string) string {

@@ -5,15 +5,12 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"sync"
 
 	fluxkustomize "github.com/fluxcd/pkg/kustomize"
-	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
-	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
@@ -30,24 +27,6 @@ type build struct {
 	// patches is filled when a position is first asked for.
 	patches []scopedLayer
 	scoped  bool
-}
-
-// schemaLock guards kustomize's global OpenAPI schema. Runs that leave it alone share the lock.
-var schemaLock sync.RWMutex
-
-// withoutBuiltinSchema spares each walk the parse of the Kubernetes schema, which only tells a patch how to merge
-// the lists of built-in kinds. It returns the function that puts the schema back.
-func withoutBuiltinSchema() (restore func()) {
-	schemaLock.Lock()
-	defer schemaLock.Unlock()
-	openapi.ResetOpenAPI()
-	openapi.SuppressBuiltInSchemaUse()
-	jsonpatch.AccumulatedCopySizeLimit = yamldoc.MaxAliasBytes // each copy operation can double an object
-	return func() {
-		schemaLock.Lock()
-		defer schemaLock.Unlock()
-		openapi.ResetOpenAPI()
-	}
 }
 
 // runAll runs the builds that have not run, shard by shard on all processors.
@@ -140,7 +119,7 @@ func (r *shardRun) run(withOrigins bool) (resmap.ResMap, error) {
 	files.uncut = true
 	schemaLock.Lock()
 	defer schemaLock.Unlock()
-	defer openapi.SuppressBuiltInSchemaUse()
+	defer useSmallSchema()
 	return fluxkustomize.Build(files, dir)
 }
 

@@ -13,7 +13,7 @@ const notIncluded = "no cluster's entry point leads to it"
 // unreached lists the files that can lead to a check and that no cluster has read.
 func (w *walker) unreached() []*file {
 	return slices.DeleteFunc(w.repo.marked(markLead), func(f *file) bool {
-		if w.reached[f] || w.ignored(f.path) {
+		if w.reached[f] || w.ignored(f.path) || w.isLeftOut(f) {
 			return true
 		}
 		if f.marks.has(markExpression) && (isKustomizationFile(f.path) || len(f.parsed().faults) > 0) {
@@ -22,6 +22,12 @@ func (w *walker) unreached() []*file {
 		return isKustomizationFile(f.path) || f.isTemplate() ||
 			len(f.parsed().faults) == 0 && !slices.ContainsFunc(writtenObjects(f), func(o *object) bool { return isOwner(o.kind) })
 	})
+}
+
+// isLeftOut reports a file that Flux never sees.
+func (w *walker) isLeftOut(f *file) bool {
+	_, err := w.viewFor(nil).find(f.path)
+	return err != nil && !w.reached[f]
 }
 
 // top is what nothing else includes: a folder with a kustomization file, or a file by itself.
@@ -248,8 +254,7 @@ func (w *walker) isStray(t top) bool {
 		return v.kustomizationIn(t.dir).kustomization().spec.Kind == "Component" ||
 			slices.ContainsFunc(ancestors(t.dir), func(dir string) bool { return v.kustomizationIn(dir) != nil && w.reached[v.kustomizationIn(dir)] })
 	}
-	_, err := v.find(t.file.path)
-	return err != nil || slices.ContainsFunc(ancestors(t.file.path), func(dir string) bool { return v.kustomizationIn(dir) != nil })
+	return slices.ContainsFunc(ancestors(t.file.path), func(dir string) bool { return v.kustomizationIn(dir) != nil })
 }
 
 func (w *walker) standsAmongClusters(dir string) bool {
@@ -266,7 +271,7 @@ func (w *walker) addCompanions(point *entryPoint) {
 	}
 	files := slices.DeleteFunc(w.repo.marked(markVariables|markSource|markAlert|markHelmRelease), func(f *file) bool {
 		return !within(f.path, point.name) || !isYAML(f.path) || f.marks.has(markLead) || isKustomizationFile(f.path) ||
-			w.reached[f] || f.isTemplate() || conventionalDir(f.path) == "" && path.Dir(f.path) != point.name
+			w.reached[f] || w.isLeftOut(f) || f.isTemplate() || conventionalDir(f.path) == "" && path.Dir(f.path) != point.name
 	})
 	for _, t := range w.topsOf(files) {
 		switch {

@@ -56,6 +56,8 @@ func (w *walker) sweepFile(f *file, reportedBroken bool) {
 	switch {
 	case f.isTemplate() && !reportedBroken:
 		reason = "it is in a template; lint the rendered manifest, as in: helm template CHART | flux-health lint -"
+	case w.isLeftOut(f):
+		reason = "Flux never sees the file, as .sourceignore or Flux's default patterns leave it out; lint it from standard input"
 	case len(w.options.Roots) > 0 && !w.reached[f]:
 		reason = "none of the given roots leads to it; add its cluster with --root DIR"
 	case len(f.parsed().faults) > 0:

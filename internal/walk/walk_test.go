@@ -88,7 +88,7 @@ func TestLayouts(t *testing.T) {
 			want:  []string{found}, skipped: "check the patch's target",
 		},
 		".sourceignore": {
-			files: apps.With("apps/old/b.yaml", owner("b", "y"), "apps/.sourceignore", "old/\n"), want: []string{found, "b y apps/old/b.yaml"},
+			files: apps.With("apps/old/b.yaml", owner("b", "y"), "apps/.sourceignore", "old/\n"), want: []string{found}, skipped: "Flux never sees",
 		},
 		"a variable from a Secret": {
 			files: apps.With(root, testrepo.Kustomization("apps", "./apps", vars)+holder("x"), "apps/a.yaml", owner("a", "${V}")), want: []string{found},
