@@ -34,7 +34,7 @@ func findInvalidBlocks(_ *run, owner *walk.Owner) []Finding {
 		if block.Path == "spec."+block.Key.Key {
 			add(keySpan(block.Key), fmt.Sprintf("unknown key %s; did you mean %s?", block.Key.Key, blockKey), "write "+blockKey, asEdits(block.Key.Rename(blockKey)))
 		} else {
-			add(keySpan(block.Key), "the block is at "+block.Path, "indent it so that it is directly under spec", nil)
+			add(keySpan(block.Key), "the block is at ."+block.Path+", not at .spec."+blockKey, "indent it so that it is directly under spec", nil)
 		}
 	}
 	if owner.NotAList {

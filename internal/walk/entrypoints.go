@@ -103,6 +103,8 @@ func (w *walker) entryPointAt(named *file, source Ref, written string, fits func
 		roots = []string{given.root}
 	} else if inSource == "." && source.Kind != "GitRepository" {
 		return entryPoint{}, false // every folder would do
+	} else if inSource == "." {
+		roots = roots[:1]
 	}
 	for _, root := range roots {
 		if dir, err := w.repo.resolve(path.Join(root, inSource)); err == nil && w.repo.isDir(dir) && fits(dir) {

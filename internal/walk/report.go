@@ -103,7 +103,7 @@ func (u *unit) reportTrouble() {
 			}
 			u.cluster.result.Broken = append(u.cluster.result.Broken, one)
 		case bears:
-			u.cluster.skip(at, "a build that no cluster is known to run this way fails, so its files were read as written: "+f.cause)
+			u.cluster.skip(at, "the build fails here, though it may not in a cluster, so its files were read as written: "+f.cause)
 		}
 	}
 }

@@ -33,8 +33,23 @@ func (w *walker) sweep() {
 			w.sweepFile(f, broken[f.name()])
 		}
 	}
+	w.sweepTemplates()
 	for _, link := range w.repo.linksOutside() {
 		w.skip(Position{File: link}, "the link leads outside the repository and is not followed; commit a copy")
+	}
+}
+
+var templateName = regexp.MustCompile(`\.ya?ml\.(j2|jinja2?|tpl|tmpl|tftpl|gotmpl|template)$`)
+
+// sweepTemplates lists the checks in the files from which another tool makes YAML.
+func (w *walker) sweepTemplates() {
+	for name, load := range w.repo.files {
+		if isYAML(name) || !templateName.MatchString(name) || w.ignored(name) {
+			continue
+		}
+		for _, line := range w.unaccounted(load()) {
+			w.skip(load().line(line), "it is in a template; lint the rendered manifest from standard input")
+		}
 	}
 }
 

@@ -140,7 +140,8 @@ func TestLayouts(t *testing.T) {
 			files: testrepo.Files{"set.yaml": "apiVersion: fluxcd.controlplane.io/v1\nkind: ResourceSet\nmetadata: {name: s}\nspec:\n  resourcesTemplate: |\n" + testrepo.Indent(4, owner("a", "x"))},
 			want:  []string{"a x set.yaml"},
 		},
-		"a chart's values": {files: testrepo.Files{"values.yaml": "app:\n" + testrepo.Indent(2, testrepo.Block("x"))}, skipped: "from standard input"},
+		"a template by its name": {files: testrepo.Files{"a.yaml.j2": owner("a", "x")}, skipped: "it is in a template"},
+		"a chart's values":       {files: testrepo.Files{"values.yaml": "app:\n" + testrepo.Indent(2, testrepo.Block("x"))}, skipped: "from standard input"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := run(t, c.files.FS(), c.options)
@@ -153,6 +154,14 @@ func TestLayouts(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestNoPathIsTheRootAndNotTheOwnersFolder(t *testing.T) {
+	result := run(t, testrepo.Files{
+		"flux/a.yaml": strings.Replace(owner("a", "x"), "  path: ./leaf\n", "", 1), "kustomization.yaml": "resources: [secret.yaml]\n", "secret.yaml": testrepo.ExternalSecret("a"),
+	}.FS(), walk.Options{})
+	require.Len(t, result.Owners, 1)
+	assert.Len(t, result.Owners[0].Objects, 1)
 }
 
 func TestLinksWithinTheRepository(t *testing.T) {
