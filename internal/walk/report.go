@@ -2,6 +2,7 @@ package walk
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -17,6 +18,7 @@ func (w *walker) report() {
 		}
 	}
 	w.sweep()
+	w.dropRepeatedStrays()
 	w.result.Skipped = append(w.result.Skipped, w.repo.unreadable...)
 	w.result.Schemas, w.result.Comments, w.result.Excerpt = w.schemas(), w.comments(), w.excerpt
 	slices.SortStableFunc(w.result.Owners, func(a, b *Owner) int {
@@ -27,6 +29,27 @@ func (w *walker) report() {
 	})
 	w.result.Skipped = slices.Compact(w.result.Skipped)
 	w.shareInstalls()
+}
+
+// dropRepeatedStrays drops an owner that no cluster leads to this way, where a cluster has the very same text.
+func (w *walker) dropRepeatedStrays() {
+	text := func(owner *Owner) string {
+		places := []Position{owner.At}
+		for _, entry := range owner.Entries {
+			for _, field := range entry.Fields {
+				places = append(places, field.Start())
+			}
+		}
+		return fmt.Sprint(places)
+	}
+	if !slices.ContainsFunc(w.result.Owners, func(owner *Owner) bool { return owner.Cluster == "" }) {
+		return
+	}
+	inCluster := map[string]bool{}
+	for _, owner := range w.result.Owners {
+		inCluster[text(owner)] = inCluster[text(owner)] || owner.Cluster != ""
+	}
+	w.result.Owners = slices.DeleteFunc(w.result.Owners, func(owner *Owner) bool { return owner.Cluster == "" && inCluster[text(owner)] })
 }
 
 func compareRefs(a, b Ref) int { return strings.Compare(a.String(), b.String()) }

@@ -33,10 +33,14 @@ func (u *unit) variableSources() []variableSource {
 
 // loadVariables gathers them in Flux's order, and leaves them nil where Flux substitutes nothing.
 func (u *unit) loadVariables() {
+	variables := map[string]variable{}
 	if u.object == nil || u.object.get("spec", "postBuild") == nil {
+		// What applies an entry point may not be in the repository, so there the user's word stands for its postBuild.
+		if u.parent == nil && len(u.cluster.options.Variables) > 0 {
+			u.variables = u.withGiven(variables)
+		}
 		return
 	}
-	variables := map[string]variable{}
 	sources := u.variableSources()
 	for _, source := range sources {
 		if holder := u.holderOf(source); holder != nil {
@@ -46,12 +50,16 @@ func (u *unit) loadVariables() {
 	for name, value := range stringsOf(u.object.get("spec", "postBuild", "substitute")) {
 		variables[name] = variable{value: value, encrypted: strings.HasPrefix(value, "ENC[")}
 	}
+	if len(u.withGiven(variables))+len(sources) > 0 || u.object.text("spec", "postBuild", "substituteStrategy") == "Always" {
+		u.variables = variables
+	}
+}
+
+func (u *unit) withGiven(variables map[string]variable) map[string]variable {
 	for name, value := range u.cluster.options.Variables {
 		variables[name] = variable{value: value}
 	}
-	if len(variables)+len(sources) > 0 || u.object.text("spec", "postBuild", "substituteStrategy") == "Always" {
-		u.variables = variables
-	}
+	return variables
 }
 
 // holderOf finds a ConfigMap or a Secret in the cluster, in the unit's own build, or applied by hand at bootstrap.

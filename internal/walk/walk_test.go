@@ -101,6 +101,12 @@ func TestLayouts(t *testing.T) {
 			files:   apps.With(root, testrepo.Kustomization("apps", "./apps", vars), "apps/a.yaml", owner("a", "${V}")),
 			options: walk.Options{Variables: map[string]string{"V": "x"}}, want: []string{found},
 		},
+		"a given variable in an entry point": {
+			files: leaf.With(root, owner("a", "${V}")), options: walk.Options{Variables: map[string]string{"V": "x"}}, want: []string{"clusters/home a x " + root},
+		},
+		"an unused overlay on a cluster's file": {
+			files: apps.With("old/kustomization.yaml", "resources: [../apps/a.yaml, b.yaml]\n", "old/b.yaml", owner("b", "y")), want: []string{found, "b y old/b.yaml"},
+		},
 		"another repository": {
 			files: apps.With(root, from("{kind: GitRepository, name: other}", apps[root])+source("GitRepository", "other", "https://example.invalid/them/other")),
 			want:  []string{"a x apps/a.yaml"},
