@@ -14,6 +14,6 @@ func TestPastLimitNamesTheBuildAndTheLimit(t *testing.T) {
 	require.NoError(t, pastLimit(runningBuild{}, 0, 0))
 	require.EqualError(t, pastLimit(old, 0, 0), "apps/a: its build takes more than the time limit of 20s")
 	require.EqualError(t, pastLimit(young, maxHeapBytes+1, 0), "apps/a: its build takes more than the memory limit of 700 MiB")
-	assert.ErrorContains(t, pastLimit(runningBuild{}, maxHeapBytes+1, 0), "--root")
+	require.ErrorContains(t, pastLimit(runningBuild{}, maxHeapBytes+1, 0), "--root")
 	assert.ErrorContains(t, pastLimit(young, 0, time.Hour), "time limit of 2m")
 }
