@@ -4,6 +4,7 @@ KUSTOMIZE     := sigs.k8s.io/kustomize/kustomize/v5@v5.8.2
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 FUZZTIME  ?= 3m
+FUZZFLAGS := -fuzztime $(FUZZTIME) -fuzzminimizetime 2s
 TOOLS     := $(CURDIR)/bin/tools
 
 .PHONY: build demo test lint docs fuzz bench dist tools
@@ -28,11 +29,11 @@ docs:
 	go test ./cmd/flux-health -run TestDocs -update
 
 fuzz:
-	go test ./internal/yamldoc -run '^$$' -fuzz FuzzPositions -fuzztime $(FUZZTIME)
-	go test ./internal/config -run '^$$' -fuzz FuzzConfig -fuzztime $(FUZZTIME)
-	go test ./shapes -run '^$$' -fuzz FuzzShapeFile -fuzztime $(FUZZTIME)
-	go test ./lint -run '^$$' -fuzz FuzzSuppression -fuzztime $(FUZZTIME)
-	go test ./lint -run '^$$' -fuzz FuzzClause -fuzztime $(FUZZTIME)
+	go test ./internal/yamldoc -run '^$$' -fuzz FuzzPositions $(FUZZFLAGS)
+	go test ./internal/config -run '^$$' -fuzz FuzzConfig $(FUZZFLAGS)
+	go test ./shapes -run '^$$' -fuzz FuzzShapeFile $(FUZZFLAGS)
+	go test ./lint -run '^$$' -fuzz FuzzSuppression $(FUZZFLAGS)
+	go test ./lint -run '^$$' -fuzz FuzzClause $(FUZZFLAGS)
 
 # make bench DIR=path measures a repository of yours in place of a generated one.
 bench: build $(TOOLS)/kustomize

@@ -5,9 +5,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/fluxhealth/flux-health/internal/importer"
 	"github.com/fluxhealth/flux-health/internal/report"
 	"github.com/fluxhealth/flux-health/shapes"
 )
@@ -70,35 +68,4 @@ func (s *settings) kinds(names []string) ([]*shapes.Kind, error) {
 		kinds[i] = kind
 	}
 	return kinds, nil
-}
-
-func newImportCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "import [FILE...]",
-		Short: "Turn objects from a cluster into a shape file",
-		Long: `Reads what kubectl get -o yaml prints, or the stream of kubectl get --watch -o json, and writes a shape
-file. Each distinct state is one shape, with private values replaced and a class that is only proposed.`,
-		Example: "  kubectl get widgets --watch -o json > seen.json\n  flux-health shapes import seen.json --output shapes/widget.yaml",
-	}
-	file := command.Flags().StringP("output", "o", "", "write to `FILE` in place of standard output")
-	kind := command.Flags().String("kind", "", "import only the objects of `KIND`")
-	command.RunE = func(command *cobra.Command, files []string) error {
-		objects, err := readObjects(command.InOrStdin(), files)
-		if err != nil {
-			return err
-		}
-		objects = keep(objects, func(fields map[string]any) bool {
-			return tableFilter{kind: *kind}.keepsKind((&unstructured.Unstructured{Object: fields}).GroupVersionKind().GroupKind())
-		})
-		text, err := importer.Import(objects, shapes.Builtin())
-		switch {
-		case err != nil:
-			return err
-		case *file != "":
-			return writeOutput(*file, text)
-		}
-		_, err = command.OutOrStdout().Write(text)
-		return err
-	}
-	return command
 }

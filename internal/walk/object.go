@@ -129,8 +129,8 @@ func stringsOf(mapping *yaml.Node) map[string]string {
 	return values
 }
 
-// isPlaceholder reports text that a template, a variable or encryption still stands in.
+// isPlaceholder reports text that a template, a variable, encryption or a broken alias still stands in.
 func isPlaceholder(text string) bool {
-	return strings.Contains(text, "${") || strings.Contains(text, "{{") || strings.Contains(text, "ENC[") ||
+	return strings.Contains(text, "${") || strings.Contains(text, "{{") || strings.Contains(text, "ENC[") || strings.HasPrefix(text, yamldoc.UnknownAlias) ||
 		strings.Contains(text, "<<") && strings.Contains(text, ">>")
 }

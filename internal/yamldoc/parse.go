@@ -109,6 +109,9 @@ func ParseEach(text []byte) (roots []*yaml.Node, faults []*Error) {
 	return roots, faults
 }
 
+// UnknownAlias stands in for the * of an alias with no anchor. It is one character too, so that no column moves.
+const UnknownAlias = "\ufffd"
+
 // withoutUnknownAliases reads a document whose only faults are aliases with no anchor, with a placeholder for each.
 func withoutUnknownAliases(document []byte, fault *Error, budget *expansion) (roots []*yaml.Node) {
 	const mostAliases = 10
@@ -117,8 +120,8 @@ func withoutUnknownAliases(document []byte, fault *Error, budget *expansion) (ro
 		if name == nil {
 			return nil
 		}
-		alias := regexp.MustCompile(`([\s\[{,])\*` + regexp.QuoteMeta(name[1]) + `([\s,\]}]|$)`)
-		document = alias.ReplaceAll(document, []byte(`$1"<<alias>>"$2`))
+		alias := regexp.MustCompile(`([\s\[{,])\*(` + regexp.QuoteMeta(name[1]) + `([\s,\]}]|$))`)
+		document = alias.ReplaceAll(document, []byte("${1}"+UnknownAlias+"${2}"))
 		if roots, fault = parse(document, budget); fault == nil {
 			break
 		}

@@ -21,8 +21,11 @@ type Scalar struct {
 	from, to []int
 }
 
+// wideBreaks are the line breaks of YAML that \s lacks.
+const wideBreaks = `\x{85}\x{2028}\x{2029}`
+
 var (
-	properties = regexp.MustCompile(`^([&!]\S*\s+(#.*\s+)*)*`)
+	properties = regexp.MustCompile(`^((&[\w-]*|![^\s` + wideBreaks + `]*)([\s` + wideBreaks + `]+(#[^\r\n` + wideBreaks + `]*)?)*)*`)
 	escape     = regexp.MustCompile(`^\\(x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|[^\r\n])`)
 )
 
@@ -35,8 +38,7 @@ func (s *Source) Scalar(node *yaml.Node) *Scalar {
 	scalar := &Scalar{Value: node.Value, source: s, style: node.Style, start: at}
 	quoted := node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
 	if node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
-		header, _, _ := bytes.Cut(s.text[at:], []byte("\n"))
-		at += len(header)
+		at += max(bytes.IndexFunc(s.text[at:], isBreak), 0) // past the header
 	} else if quoted {
 		at = min(at+1, len(s.text))
 	}
