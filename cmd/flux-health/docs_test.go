@@ -69,13 +69,13 @@ func TestDocsShowWhatTheToolPrints(t *testing.T) {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			page, shell := readPage(t, name), shellIn(t)
 			fresh := consoleBlock.ReplaceAllStringFunc(page, func(block string) string {
-				session := "```console\n"
+				transcript := "```console\n"
 				for line := range strings.Lines(block) {
 					if command, isCommand := strings.CutPrefix(line, "$ "); isCommand {
-						session += line + shell(command)
+						transcript += line + shell(command)
 					}
 				}
-				return session + "```\n"
+				return transcript + "```\n"
 			})
 			fresh = generatedPart.ReplaceAllStringFunc(fresh, func(part string) string {
 				found := generatedPart.FindStringSubmatch(part)

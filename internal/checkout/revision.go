@@ -2,7 +2,7 @@ package checkout
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,45 +11,39 @@ import (
 	"os/exec"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 )
 
-// streamFrom is the size from which a blob gets a git process of its own, so that it is never in memory whole.
-const streamFrom = 4 << 20
-
 // Revision is the tree of a commit, read from git's objects. Neither the work tree nor the index is touched.
 type Revision struct {
 	entries  map[string]*entry
 	children map[string][]fs.DirEntry
-	stream   func(blob string) *exec.Cmd
 
+	// mutex is held while a file is open, since git answers for one at a time.
 	mutex    sync.Mutex
 	batch    *exec.Cmd
 	requests io.WriteCloser
 	replies  *bufio.Reader
+	// lacking is the error for the first file that was wanted and could not be had.
+	lacking error
 }
 
 // At opens a commit. Close the result.
 func (c *Checkout) At(ctx context.Context, commit string) (*Revision, error) {
-	listing, err := c.git(ctx, "ls-tree", "-r", "-t", "-z", "-l", "--full-tree", commit)
+	listing, err := c.git(ctx, "ls-tree", "-r", "-t", "-z", "--full-tree", commit)
 	if err != nil {
 		return nil, fmt.Errorf("%w; in a partial clone, fetch without --filter", err)
 	}
 	r := &Revision{
 		entries: map[string]*entry{".": {name: ".", mode: fs.ModeDir}}, children: map[string][]fs.DirEntry{},
-		batch:  c.command(ctx, "cat-file", "--batch"),
-		stream: func(blob string) *exec.Cmd { return c.command(ctx, "cat-file", "blob", blob) },
+		batch: c.command(ctx, "cat-file", "--batch"),
 	}
 	for line := range strings.SplitSeq(strings.TrimSuffix(listing, "\x00"), "\x00") {
 		description, name, _ := strings.Cut(line, "\t")
-		if fields := strings.Fields(description); len(fields) == 4 && fs.ValidPath(name) {
+		if fields := strings.Fields(description); len(fields) == 3 && fs.ValidPath(name) {
 			e := &entry{name: path.Base(name), mode: modes[fields[0]], blob: fields[2]}
-			if e.size, err = strconv.ParseInt(fields[3], 10, 64); err != nil && !e.IsDir() {
-				return nil, fmt.Errorf("the content of %s at %.7s is not in this clone; fetch without --filter", name, commit)
-			}
 			r.entries[name], r.children[path.Dir(name)] = e, append(r.children[path.Dir(name)], fs.FileInfoToDirEntry(e))
 		}
 	}
@@ -67,8 +61,10 @@ func (c *Checkout) At(ctx context.Context, commit string) (*Revision, error) {
 // modes has git's folders, submodules and links. Any other mode is a file's.
 var modes = map[string]fs.FileMode{"040000": fs.ModeDir, "160000": fs.ModeDir, "120000": fs.ModeSymlink}
 
-// Close ends the git process.
-func (r *Revision) Close() error { return errors.Join(r.requests.Close(), r.batch.Wait()) }
+// Close ends the git process. It fails if a file could not be had, since what was read is then not the whole.
+func (r *Revision) Close() error {
+	return cmp.Or(r.lacking, errors.Join(r.requests.Close(), r.batch.Wait()))
+}
 
 // Lstat implements fs.ReadLinkFS.
 func (r *Revision) Lstat(name string) (fs.FileInfo, error) {
@@ -95,50 +91,48 @@ func (r *Revision) Open(name string) (fs.File, error) {
 	if _, err := r.Lstat(name); err != nil {
 		return nil, err
 	}
-	opened := &openFile{entry: r.entries[name]}
-	if opened.size >= streamFrom {
-		opened.process = r.stream(opened.blob)
-		var err error
-		if opened.Reader, err = opened.process.StdoutPipe(); err != nil {
-			return nil, err
-		}
-		return opened, opened.process.Start()
-	}
-	content, err := r.read(opened.entry)
-	opened.Reader = bytes.NewReader(content)
-	return opened, err
-}
-
-func (r *Revision) read(e *entry) ([]byte, error) {
-	if e.IsDir() {
-		return nil, nil
+	opened := &openFile{entry: *r.entries[name], Reader: strings.NewReader(""), release: func() {}}
+	if opened.IsDir() {
+		return opened, nil
 	}
 	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if _, err := fmt.Fprintln(r.requests, e.blob); err != nil {
-		return nil, err
+	var err error
+	if opened.size, err = r.request(opened.blob); err != nil {
+		defer r.mutex.Unlock()
+		r.lacking = cmp.Or(r.lacking, fmt.Errorf("the base's %s is not in this clone; in a partial clone, fetch without --filter", name))
+		return nil, r.lacking
 	}
-	if header, err := r.replies.ReadString('\n'); err != nil || !strings.Contains(header, " blob ") {
-		return nil, fmt.Errorf("git cannot read the object %s", e.blob)
-	}
-	content := make([]byte, e.size+1) // a newline follows it
-	_, err := io.ReadFull(r.replies, content)
-	return content[:e.size], err
+	rest := io.LimitReader(r.replies, opened.size+1) // a newline follows the content
+	opened.Reader, opened.release = io.LimitReader(rest, opened.size), sync.OnceFunc(func() {
+		_, _ = io.Copy(io.Discard, rest) // a broken pipe fails the next request
+		r.mutex.Unlock()
+	})
+	return opened, nil
 }
 
+// request asks git for a blob, and leaves replies at the start of its content.
+func (r *Revision) request(blob string) (size int64, err error) {
+	if _, err := fmt.Fprintln(r.requests, blob); err != nil {
+		return 0, err
+	}
+	header, err := r.replies.ReadString('\n')
+	if err == nil {
+		_, err = fmt.Sscanf(header, blob+" blob %d", &size)
+	}
+	return size, err
+}
+
+// openFile streams a blob, so that a large one is never in memory whole.
 type openFile struct {
 	io.Reader
-	*entry
-	process *exec.Cmd
+	entry
+	release func()
 }
 
-func (f *openFile) Stat() (fs.FileInfo, error) { return f.entry, nil }
+func (f *openFile) Stat() (fs.FileInfo, error) { return &f.entry, nil }
 
 func (f *openFile) Close() error {
-	if f.process != nil {
-		_ = f.process.Process.Kill() // it has ended, or the reader wants no more
-		_ = f.process.Wait()
-	}
+	f.release()
 	return nil
 }
 
@@ -146,7 +140,8 @@ func (f *openFile) Close() error {
 type entry struct {
 	name, blob string
 	mode       fs.FileMode
-	size       int64
+	// size is known once the file is open.
+	size int64
 }
 
 func (e *entry) Name() string       { return e.name }
