@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/walk"
 )
 
@@ -142,9 +143,5 @@ func (s *subject) export() *Check {
 }
 
 func refs(walked []walk.Ref) []Ref {
-	converted := make([]Ref, len(walked))
-	for i, ref := range walked {
-		converted[i] = Ref(ref)
-	}
-	return converted
+	return lists.Map(walked, func(ref walk.Ref) Ref { return Ref(ref) })
 }

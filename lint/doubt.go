@@ -6,6 +6,7 @@ import (
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/celtree"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/nearest"
 	"github.com/fluxhealth/flux-health/shapes"
 )
@@ -145,9 +146,5 @@ func (k *judgedKind) settlesText(test celtree.Test, text string) bool {
 }
 
 func texts(values []shapes.Value) []string {
-	all := make([]string, len(values))
-	for i, value := range values {
-		all[i] = value.Text
-	}
-	return all
+	return lists.Map(values, func(value shapes.Value) string { return value.Text })
 }

@@ -43,10 +43,7 @@ func (k *judgedKind) hiddenVerdict(clause eval.Clause, rows []Row) Finding {
 	if verdict == eval.Failed {
 		f.Fix = k.advise(f.Fix, clause)
 	}
-	for _, row := range rows {
-		f.Shapes = append(f.Shapes, row.Shape.ID)
-	}
-	f.tentative = rows[0].Shape.Unconfirmed
+	f.Shapes, f.tentative = shapeIDs(rows), rows[0].Shape.Unconfirmed
 	return f
 }
 

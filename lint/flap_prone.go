@@ -8,6 +8,7 @@ import (
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/celtree"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/suggest"
 	"github.com/fluxhealth/flux-health/shapes"
 )
@@ -114,7 +115,7 @@ func (s *subject) noRoomToWait() []Finding {
 			continue
 		}
 		filled := k.rows[len(k.probes.Bare):]
-		failing := slices.DeleteFunc(slices.Clone(filled), func(row Row) bool { return row.Verdict != eval.Failed })
+		failing := lists.Keep(filled, func(row Row) bool { return row.Verdict == eval.Failed })
 		if len(failing) == 0 || slices.ContainsFunc(filled, func(row Row) bool { return row.Verdict == eval.InProgress || row.Verdict == eval.Unknown }) {
 			continue
 		}

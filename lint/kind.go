@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/probes"
 	"github.com/fluxhealth/flux-health/internal/walk"
 	"github.com/fluxhealth/flux-health/shapes"
@@ -111,11 +112,13 @@ func (s *subject) showing(test func(Row) bool) (first *judgedKind, rows []Row, i
 		if first == nil && found != nil {
 			first, rows = k, found
 		}
-		for _, row := range found {
-			ids = append(ids, row.Shape.ID)
-		}
+		ids = append(ids, shapeIDs(found)...)
 	}
 	return first, rows, ids
+}
+
+func shapeIDs(rows []Row) []string {
+	return lists.Map(rows, func(row Row) string { return row.Shape.ID })
 }
 
 // operator names the operator with its version, as in "external-secrets 2.11.0".

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/nearest"
 	"github.com/fluxhealth/flux-health/internal/walk"
 )
@@ -65,10 +66,7 @@ func (s *subject) findIdleness() idleness {
 func (s *subject) wiringFault() idleness {
 	wiring := s.owner.Wiring
 	name := cmp.Or(s.entry.GroupKind().Kind, "object of the group "+s.entry.GroupKind().Group)
-	listed := make([]schema.GroupKind, len(wiring.Listed))
-	for i, object := range wiring.Listed {
-		listed[i] = object.GroupKind()
-	}
+	listed := lists.Map(wiring.Listed, walk.Object.GroupKind)
 	isListed, isApplied := slices.ContainsFunc(listed, s.covers), slices.ContainsFunc(wiring.Applied, s.covers)
 	switch {
 	case s.owner.Unsure != "" || s.entry.Text("apiVersion") == "":

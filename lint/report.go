@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/shapes"
 )
 
@@ -170,13 +171,6 @@ type Row struct {
 
 // Play returns how each story ends under a timeout.
 func (t Table) Play(timeout time.Duration) []eval.Ending {
-	rows := make([]eval.Row, len(t.Rows))
-	for i, row := range t.Rows {
-		rows[i] = row.Row
-	}
-	endings := make([]eval.Ending, len(t.Stories))
-	for i, story := range t.Stories {
-		endings[i] = eval.Play(story, rows, timeout)
-	}
-	return endings
+	rows := lists.Map(t.Rows, func(row Row) eval.Row { return row.Row })
+	return lists.Map(t.Stories, func(story shapes.Story) eval.Ending { return eval.Play(story, rows, timeout) })
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/nearest"
 	"github.com/fluxhealth/flux-health/internal/walk"
 )
@@ -47,9 +48,6 @@ func findRule(rules []Rule, name string) (Rule, error) {
 	if i := slices.IndexFunc(rules, func(rule Rule) bool { return rule.Name == name }); i >= 0 {
 		return rules[i], nil
 	}
-	names := make([]string, len(rules))
-	for i, rule := range rules {
-		names[i] = rule.Name
-	}
+	names := lists.Map(rules, func(rule Rule) string { return rule.Name })
 	return Rule{}, fmt.Errorf("there is no rule %q; the nearest is %s", name, nearest.To(name, names).Word)
 }

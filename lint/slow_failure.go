@@ -30,9 +30,7 @@ func findSlowFailures(s *subject) []Finding {
 		f.Detail = fmt.Sprintf("%s is %s, though %s has given up. %s", k.name(rows[0]), rows[0].Verdict, k.operator(), shown(rows))
 		f.Impact = fmt.Sprintf("Only after %s does Flux say that %s has failed.", s.timeout(), s.owner)
 		f.Fix = k.advise("narrow inProgress, which is true there and comes first", eval.FailedClause)
-		for _, row := range rows {
-			f.Shapes = append(f.Shapes, row.Shape.ID)
-		}
+		f.Shapes = shapeIDs(rows)
 		return []Finding{f}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/celtree"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/nearest"
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/shapes"
@@ -87,12 +88,7 @@ func (s *subject) neverWritten(group []strayValue) string {
 	} else if s.kinds[0].schema.enums[group[0].path] == nil {
 		writer = "a condition never has"
 	}
-	var literals []string
-	for _, stray := range group {
-		if !slices.Contains(literals, stray.quoted()) {
-			literals = append(literals, stray.quoted())
-		}
-	}
+	literals := lists.Distinct(lists.Map(group, strayValue.quoted))
 	summary := fmt.Sprintf("%s the %s %s", writer, group[0].path[strings.LastIndexByte(group[0].path, '.')+1:], list(literals, "or"))
 	if group[0].meant != "" {
 		summary += "; did you mean '" + group[0].meant + "'?"

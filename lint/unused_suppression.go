@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/nearest"
 	"github.com/fluxhealth/flux-health/internal/walk"
 )
@@ -60,7 +61,7 @@ func readSuppressions(comments []walk.Comment) *suppressions {
 
 // filter drops the findings that a comment on their line, their clause, their entry or its block suppresses.
 func (all *suppressions) filter(findings []Finding, s *subject) []Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool {
+	return lists.Without(findings, func(f Finding) bool {
 		places := []Range{{File: f.File, Line: f.Line, EndLine: f.Line}}
 		if s != nil {
 			places = append(places, entryPlaces(s.owner, s.entry)...)

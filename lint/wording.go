@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/walk"
 	"github.com/fluxhealth/flux-health/internal/words"
 )
@@ -15,11 +16,7 @@ const helmRelease = "HelmRelease"
 func list(items []string, conjunction string) string { return words.List(items, conjunction, 3) }
 
 func keys(refs []walk.Ref) string {
-	names := make([]string, len(refs))
-	for i, ref := range refs {
-		names[i] = Ref(ref).Key()
-	}
-	return list(names, "and")
+	return list(lists.Map(refs, func(ref walk.Ref) string { return Ref(ref).Key() }), "and")
 }
 
 // fallout says what a failure of the owner does, as the end of a sentence.
@@ -76,12 +73,7 @@ func (k *judgedKind) name(row Row) string {
 
 // shown gives a row's shape by its ID and meaning, and counts the other states that show the same.
 func shown(rows []Row) string {
-	var labels []string
-	for _, row := range rows {
-		if !slices.Contains(labels, row.Shape.Label) {
-			labels = append(labels, row.Shape.Label)
-		}
-	}
+	labels := lists.Distinct(lists.Map(rows, func(row Row) string { return row.Shape.Label }))
 	shape := rows[0].Shape
 	text := fmt.Sprintf("Shape %s: %s", shape.ID[strings.LastIndexByte(shape.ID, '/')+1:], strings.TrimSuffix(shape.Meaning, ".")+".")
 	if shape.Unconfirmed {
@@ -131,10 +123,7 @@ func wiringOf(owner *walk.Owner) string {
 	case len(wiring.Listed) == 0:
 		return "neither wait nor healthChecks"
 	}
-	names := make([]string, len(wiring.Listed))
-	for i, object := range wiring.Listed {
-		names[i] = object.String()
-	}
+	names := lists.Map(wiring.Listed, walk.Object.String)
 	slices.Sort(names)
 	return "healthChecks: " + strings.Join(names, ", ")
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
 )
 
 // Kind is what the catalogue knows of one kind.
@@ -51,10 +53,8 @@ func (k *Kind) At(version string) (*Kind, error) {
 	if len(k.Operator.Versions) > 0 {
 		at.Older, at.Newer = k.clamp(within)
 	}
-	at.Shapes = slices.DeleteFunc(slices.Clone(k.Shapes), func(shape *Shape) bool { return !shape.Versions.overlaps(within) })
-	at.Stories = slices.DeleteFunc(slices.Clone(k.Stories), func(story Story) bool {
-		return !slices.ContainsFunc(within, story.happensAt)
-	})
+	at.Shapes = lists.Keep(k.Shapes, func(shape *Shape) bool { return shape.Versions.overlaps(within) })
+	at.Stories = lists.Keep(k.Stories, func(story Story) bool { return slices.ContainsFunc(within, story.happensAt) })
 	at.Values = map[string]Values{}
 	for path, all := range k.Values {
 		values := Values{Complete: all.Complete}

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fluxhealth/flux-health/internal/importer"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/shapes"
 )
 
@@ -27,7 +28,7 @@ file. Each distinct state is one shape, with private values replaced and a class
 		if err != nil {
 			return err
 		}
-		objects = keep(objects, func(fields map[string]any) bool {
+		objects = lists.Keep(objects, func(fields map[string]any) bool {
 			return tableFilter{kind: *kind}.keepsKind((&unstructured.Unstructured{Object: fields}).GroupVersionKind().GroupKind())
 		})
 		text, err := importer.Import(objects, shapes.Builtin())

@@ -15,6 +15,7 @@ import (
 
 	"github.com/fluxhealth/flux-health/internal/compare"
 	"github.com/fluxhealth/flux-health/internal/fix"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/report"
 	"github.com/fluxhealth/flux-health/lint"
 )
@@ -71,7 +72,7 @@ func (r *repository) findings(ctx context.Context, mend bool) (report.Lint, erro
 	}
 	reported := func(report *lint.Report) []lint.Finding {
 		added, _ := compare.Findings(before.Findings, report.Findings)
-		return keep(added, r.wantsFinding)
+		return lists.Keep(added, r.wantsFinding)
 	}
 	if mend {
 		after, result.Fixed, err = r.fix(ctx, reported)

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fluxhealth/flux-health/internal/config"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -189,12 +190,8 @@ func (r *repository) wantsCheck(c *lint.Check) bool {
 // narrow keeps what concerns the paths that were asked for.
 func (r *repository) narrow(report *lint.Report) *lint.Report {
 	return &lint.Report{
-		Findings: keep(report.Findings, r.wantsFinding),
-		Checks:   keep(report.Checks, r.wantsCheck),
-		Skipped:  keep(report.Skipped, func(s lint.Skipped) bool { return r.checkout.InScope(s.Path) }),
+		Findings: lists.Keep(report.Findings, r.wantsFinding),
+		Checks:   lists.Keep(report.Checks, r.wantsCheck),
+		Skipped:  lists.Keep(report.Skipped, func(s lint.Skipped) bool { return r.checkout.InScope(s.Path) }),
 	}
-}
-
-func keep[T any](items []T, wanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
 }

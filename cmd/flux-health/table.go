@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fluxhealth/flux-health/internal/compare"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/report"
 	"github.com/fluxhealth/flux-health/lint"
 )
@@ -38,7 +39,7 @@ With --base, it shows only the checks that changed, before and after.`,
 			return err
 		}
 		shown := repo.narrow(whole)
-		shown.Checks, shown.Skipped = keep(shown.Checks, filter.keeps), append(shown.Skipped, unreadable(shown.Findings)...)
+		shown.Checks, shown.Skipped = lists.Keep(shown.Checks, filter.keeps), append(shown.Skipped, unreadable(shown.Findings)...)
 		if flags.base == "" {
 			return out.write(command.OutOrStdout(), map[string]func(io.Writer) error{
 				formatText:     func(w io.Writer) error { return terminal(w).Tables(shown) },
@@ -55,7 +56,7 @@ With --base, it shows only the checks that changed, before and after.`,
 			return err
 		}
 		wanted := func(f lint.Finding) bool { return repo.wantsFinding(f) && filter.keepsFinding(f) }
-		diff.Base, diff.Commit, diff.Skipped, diff.Added, diff.Resolved = flags.base, commit, shown.Skipped, keep(diff.Added, wanted), keep(diff.Resolved, wanted)
+		diff.Base, diff.Commit, diff.Skipped, diff.Added, diff.Resolved = flags.base, commit, shown.Skipped, lists.Keep(diff.Added, wanted), lists.Keep(diff.Resolved, wanted)
 		return out.write(command.OutOrStdout(), map[string]func(io.Writer) error{
 			formatText:     func(w io.Writer) error { return terminal(w).Diff(diff) },
 			formatMarkdown: func(w io.Writer) error { return report.MarkdownDiff(w, diff, versions()) },

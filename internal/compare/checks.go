@@ -11,6 +11,7 @@ import (
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/celtree"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/lint"
 	"github.com/fluxhealth/flux-health/shapes"
 )
@@ -213,10 +214,7 @@ func groupWide(report *lint.Report, check *lint.Check) *lint.Check {
 
 // side judges a table's shapes with a check or, where there is none, as Flux does by itself.
 func side(ctx context.Context, check *lint.Check, table lint.Table, timeout time.Duration) (Side, error) {
-	all := make([]*shapes.Shape, len(table.Rows))
-	for i, row := range table.Rows {
-		all[i] = row.Shape
-	}
+	all := lists.Map(table.Rows, func(row lint.Row) *shapes.Shape { return row.Shape })
 	s := Side{Judge: Kstatus, Timeout: timeout}
 	switch {
 	case check == nil:

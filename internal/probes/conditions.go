@@ -3,6 +3,8 @@ package probes
 import (
 	"slices"
 	"strings"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
 )
 
 // conditionTypes are the types that a check names in status.conditions. They are no axis like the others,
@@ -19,7 +21,7 @@ func splitTypes(axes *[]axis) conditionTypes {
 	}
 	found := (*axes)[i]
 	(*axes)[i].values = found.values[:1]
-	names := slices.DeleteFunc(slices.Clone(found.values), func(name any) bool { return name == other })
+	names := lists.Without(found.values, func(name any) bool { return name == other })
 	return conditionTypes{path: found.path, names: names[:min(len(names), 6)]}
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/shapes"
 )
@@ -16,7 +17,7 @@ func (t Terminal) Kinds(kinds []*shapes.Kind) error {
 	return t.write(func(p *page) {
 		operator := func(kind *shapes.Kind) string { return kind.Operator.Name }
 		sorted := slices.SortedStableFunc(slices.Values(kinds), func(a, b *shapes.Kind) int { return cmp.Compare(operator(a), operator(b)) })
-		for _, group := range groupBy(sorted, operator) {
+		for _, group := range lists.GroupBy(sorted, operator) {
 			p.line(cell{operator(group[0]), bold}, cell{" " + versionsOf(group[0]), plain})
 			for _, kind := range group {
 				p.line(cell{"  " + kind.GroupKind().String(), plain}, cell{", " + words.Count(len(kind.Shapes), "shape"), faint})
@@ -45,7 +46,7 @@ func (t Terminal) Shapes(kinds []*shapes.Kind) error {
 				p.shape(shape)
 			}
 			for _, story := range kind.Stories {
-				steps := mapped(story.Steps, func(step shapes.Step) string { return shortID(step.Shape.ID) })
+				steps := lists.Map(story.Steps, func(step shapes.Step) string { return shortID(step.Shape.ID) })
 				p.paragraph("story ", story.Name+": "+strings.Join(steps, " > "), plain)
 			}
 			p.line()
@@ -99,7 +100,7 @@ func JSONShapes(w io.Writer, kinds []*shapes.Kind) error {
 			all = append(all, jsonShape{
 				ID: shape.ID, Operator: kind.Operator.Name, APIVersion: apiVersion, Kind: kind.Name, Class: shape.Class, Unconfirmed: shape.Unconfirmed,
 				State: shape.Label, Meaning: shape.Meaning, Span: shape.Versions, When: shape.When.String(), LooksLike: shape.LooksLike,
-				Evidence: strings.Join(mapped(shape.Evidence, shapes.Evidence.String), "; "), Citations: shape.Evidence, Object: shape.Object,
+				Evidence: strings.Join(lists.Map(shape.Evidence, shapes.Evidence.String), "; "), Citations: shape.Evidence, Object: shape.Object,
 			})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/compare"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/lint"
 	"github.com/fluxhealth/flux-health/shapes"
@@ -52,17 +53,17 @@ func diffRows(table compare.Table) []diffRow {
 			rows[i].row.Row = table.After.Rows[i]
 		}
 	}
-	groups := groupBy(rows, func(r diffRow) string { return fmt.Sprint(r.row.Shape.Label, r.row.Shape.Class, r.before, r.after) })
-	rows = mapped(groups, func(group []diffRow) diffRow {
+	groups := lists.GroupBy(rows, func(r diffRow) string { return fmt.Sprint(r.row.Shape.Label, r.row.Shape.Class, r.before, r.after) })
+	rows = lists.Map(groups, func(group []diffRow) diffRow {
 		best := slices.MinFunc(group, func(a, b diffRow) int { return excuses(a.row) - excuses(b.row) })
-		best.shapes = mapped(group, func(r diffRow) *shapes.Shape { return r.row.Shape })
+		best.shapes = lists.Map(group, func(r diffRow) *shapes.Shape { return r.row.Shape })
 		return best
 	})
 	slices.SortStableFunc(rows, func(a, b diffRow) int { return byClass(a.row.Shape, b.row.Shape) })
-	for i, variant := range variants(mapped(rows, func(r diffRow) *shapes.Shape { return r.row.Shape })) {
+	for i, variant := range variants(lists.Map(rows, func(r diffRow) *shapes.Shape { return r.row.Shape })) {
 		rows[i].variant = variant
 	}
-	return thoseFirst(thoseFirst(rows, func(r diffRow) bool { return r.row.Reachable }), func(r diffRow) bool { return r.changed })
+	return lists.PutFirst(lists.PutFirst(rows, func(r diffRow) bool { return r.row.Reachable }), func(r diffRow) bool { return r.changed })
 }
 
 // diffStory is a story's end on both sides, and what the difference means.
@@ -88,7 +89,7 @@ func diffStories(table compare.Table, alerted bool) []diffStory {
 			stories = append(stories, one)
 		}
 	}
-	return thoseFirst(stories, diffStory.changed)
+	return lists.PutFirst(stories, diffStory.changed)
 }
 
 func effect(before, after eval.Ending, alerted bool) string {
@@ -171,13 +172,13 @@ type radius struct {
 func blastRadius(change compare.Change) []radius {
 	all := append([]*lint.Check{change.Check()}, change.Copies...)
 	refs := func(of func(*lint.Check) []lint.Ref) []string {
-		return distinct(mapped(slices.Concat(mapped(all, of)...), lint.Ref.String))
+		return lists.Distinct(lists.Map(slices.Concat(lists.Map(all, of)...), lint.Ref.String))
 	}
 	return []radius{
 		{"Objects judged", refs(func(c *lint.Check) []lint.Ref { return c.Objects })},
 		{"Dependants", refs(func(c *lint.Check) []lint.Ref { return c.Dependants })},
 		{"Alerts", refs(func(c *lint.Check) []lint.Ref { return c.Alerts })},
-		{"Other checks of this kind that differ", distinct(mapped(change.Differing, func(c *lint.Check) string { return place(c.File, c.Line) }))},
+		{"Other checks of this kind that differ", lists.Distinct(lists.Map(change.Differing, func(c *lint.Check) string { return place(c.File, c.Line) }))},
 	}
 }
 
@@ -186,7 +187,7 @@ func isAlerted(change compare.Change) bool { return len(blastRadius(change)[2].i
 func changedVerdicts(change compare.Change) int {
 	n := 0
 	for _, table := range change.Tables {
-		n += len(those(diffRows(table), func(r diffRow) bool { return r.changed }))
+		n += lists.Count(diffRows(table), func(r diffRow) bool { return r.changed })
 	}
 	return n
 }
@@ -204,7 +205,7 @@ func headline(diff *compare.Diff, quote func(string) string) string {
 	verdicts := 0
 	for _, status := range []string{"added", "changed", "removed"} {
 		n := 0
-		for _, change := range those(diff.Changes, func(c compare.Change) bool { return c.Status() == status }) {
+		for _, change := range lists.Keep(diff.Changes, func(c compare.Change) bool { return c.Status() == status }) {
 			n, verdicts = n+1+len(change.Copies), verdicts+changedVerdicts(change)
 		}
 		if n > 0 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -35,7 +36,7 @@ func GitHub(w io.Writer, result Lint) error {
 			position = fmt.Sprintf(",line=%d,endLine=%d", f.Line, f.EndLine)
 		}
 		lines := slices.DeleteFunc([]string{f.Summary, f.Detail, f.Impact, "Fix: " + f.Fix}, func(line string) bool { return line == "" })
-		annotate(annotationLevels[f.Severity], f.File, position, f.Rule, strings.Join(mapped(lines, oneLine), "\n"))
+		annotate(annotationLevels[f.Severity], f.File, position, f.Rule, strings.Join(lists.Map(lines, oneLine), "\n"))
 	}
 	for _, s := range result.Skipped {
 		annotate("notice", s.Path, fmt.Sprintf(",line=%d", max(s.Line, 1)), "not analysed", oneLine(s.Reason))
@@ -46,7 +47,7 @@ func GitHub(w io.Writer, result Lint) error {
 
 // printableLines keeps the line breaks in a file's name, which the escapes of a property carry.
 func printableLines(name string) string {
-	return strings.Join(mapped(strings.Split(name, "\n"), Printable), "\n")
+	return strings.Join(lists.Map(strings.Split(name, "\n"), Printable), "\n")
 }
 
 // JobSummary writes every finding as Markdown, since GitHub shows only ten annotations of each level.

@@ -5,12 +5,14 @@ import (
 	"strings"
 
 	"github.com/rivo/uniseg"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
 )
 
 const columnGap = 2
 
 func heading(titles ...string) []cell {
-	return mapped(titles, func(title string) cell { return cell{title, faint} })
+	return lists.Map(titles, func(title string) cell { return cell{title, faint} })
 }
 
 // grid writes rows in columns that fit the width.
@@ -51,7 +53,7 @@ func (c *column) cost() []int {
 	case c.width <= cramped:
 		return []int{1, -c.width}
 	}
-	return []int{0, len(those(c.cells, func(cell int) bool { return cell >= c.width })), -c.width}
+	return []int{0, lists.Count(c.cells, func(cell int) bool { return cell >= c.width }), -c.width}
 }
 
 func columnWidths(rows [][]cell, room int) []int {
@@ -71,5 +73,5 @@ func columnWidths(rows [][]cell, room int) []int {
 	for ; room < 0; room++ {
 		slices.MinFunc(columns, func(a, b *column) int { return slices.Compare(a.cost(), b.cost()) }).width--
 	}
-	return mapped(columns, func(c *column) int { return c.width })
+	return lists.Map(columns, func(c *column) int { return c.width })
 }

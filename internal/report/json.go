@@ -10,6 +10,7 @@ import (
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/compare"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/lint"
 	"github.com/fluxhealth/flux-health/shapes"
@@ -47,7 +48,7 @@ type jsonFinding struct {
 }
 
 func jsonFindings(findings []lint.Finding) []jsonFinding {
-	return mapped(findings, func(f lint.Finding) jsonFinding { return jsonFinding{f, f.Message()} })
+	return lists.Map(findings, func(f lint.Finding) jsonFinding { return jsonFinding{f, f.Message()} })
 }
 
 // JSONFindings writes the result of lint.
@@ -107,13 +108,13 @@ type jsonStory struct {
 }
 
 func jsonRows(table lint.Table) []jsonRow {
-	return mapped(table.Rows, func(row lint.Row) jsonRow {
+	return lists.Map(table.Rows, func(row lint.Row) jsonRow {
 		return jsonRow{row.Shape.ID, row.Shape.Label, row.Shape.Class, row.Result, row.Mistake(), row.Reachable, row.Doubtful}
 	})
 }
 
 func jsonStories(table lint.Table, timeout time.Duration) []jsonStory {
-	return mapped(table.Play(timeout), func(e eval.Ending) jsonStory {
+	return lists.Map(table.Play(timeout), func(e eval.Ending) jsonStory {
 		story := jsonStory{Kind: table.Kind, Name: e.Story, Outcome: e.Outcome, After: words.Duration(e.After)}
 		if e.Shape != nil {
 			story.Shape = e.Shape.ID
@@ -165,7 +166,7 @@ type jsonVerdict struct {
 func toJSONChange(change compare.Change) jsonChange {
 	out := jsonChange{
 		Status: change.Status(), Before: toJSONCheck(change.Before), After: toJSONCheck(change.After), Rows: []jsonVerdict{},
-		Owners: mapped(withCopies(change), func(c *lint.Check) lint.Ref { return c.Owner }),
+		Owners: lists.Map(withCopies(change), func(c *lint.Check) lint.Ref { return c.Owner }),
 	}
 	for _, table := range change.Tables {
 		for i, row := range table.Rows {
@@ -182,9 +183,9 @@ func JSONTables(w io.Writer, report *lint.Report, diff *compare.Diff) error {
 		Checks  []*jsonCheck   `json:"checks"`
 		Skipped []lint.Skipped `json:"skipped"`
 		Base    *jsonDiff      `json:"base,omitempty"`
-	}{Version: jsonVersion, Checks: mapped(report.Checks, toJSONCheck), Skipped: orEmpty(report.Skipped)}
+	}{Version: jsonVersion, Checks: lists.Map(report.Checks, toJSONCheck), Skipped: orEmpty(report.Skipped)}
 	if diff != nil {
-		out.Base = &jsonDiff{diff.Commit, mapped(diff.Changes, toJSONChange), jsonFindings(diff.Added), jsonFindings(diff.Resolved)}
+		out.Base = &jsonDiff{diff.Commit, lists.Map(diff.Changes, toJSONChange), jsonFindings(diff.Added), jsonFindings(diff.Resolved)}
 	}
 	return writeJSON(w, out)
 }

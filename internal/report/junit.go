@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -65,7 +66,7 @@ func JUnit(w io.Writer, result Lint) error {
 		}
 		add(fmt.Sprintf("%s: %s: %s", f.Rule, ownerOf(f), f.About), f.File, f.Line, one)
 	}
-	for _, check := range those(result.Checks, func(c *lint.Check) bool { return !flagged[inCluster(c.Owner, c.Cluster)+c.Kind] }) {
+	for _, check := range lists.Keep(result.Checks, func(c *lint.Check) bool { return !flagged[inCluster(c.Owner, c.Cluster)+c.Kind] }) {
 		add(inCluster(check.Owner, check.Cluster)+": "+subjectOf(check), check.File, check.Line, junitCase{})
 	}
 	for _, s := range result.Skipped {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/lint"
 )
@@ -67,7 +68,7 @@ func link(text, url string) string {
 func (m *markdown) paragraph(format string, args ...any) { fmt.Fprintf(m, format+"\n\n", args...) }
 
 func (m *markdown) block(language string, lines []string) {
-	text := strings.Join(mapped(lines, Printable), "\n")
+	text := strings.Join(lists.Map(lines, Printable), "\n")
 	m.paragraph("%s%s\n%s\n%[1]s", fenceFor(text, 3), language, text)
 }
 
@@ -79,7 +80,7 @@ func (m *markdown) bullets(items []string) {
 
 func (m *markdown) table(titles []string, rows [][]string) {
 	row := func(cells []string) string { return "| " + strings.Join(cells, " | ") + " |" }
-	m.paragraph("%s\n%s|\n%s", row(titles), strings.Repeat("|---", len(titles)), strings.Join(mapped(rows, row), "\n"))
+	m.paragraph("%s\n%s|\n%s", row(titles), strings.Repeat("|---", len(titles)), strings.Join(lists.Map(rows, row), "\n"))
 }
 
 // details folds content away under a summary, which must be our own words.
@@ -119,9 +120,9 @@ func capped(items []string, most int) []string {
 }
 
 func (m *markdown) findings(findings []lint.Finding, most int, whole bool) {
-	m.bullets(capped(mapped(copies(findings), func(group []lint.Finding) string {
+	m.bullets(capped(lists.Map(copies(findings), func(group []lint.Finding) string {
 		f := group[0]
-		places := distinct(mapped(group, func(f lint.Finding) string { return code(place(f.File, f.Line)) }))
+		places := lists.Distinct(lists.Map(group, func(f lint.Finding) string { return code(place(f.File, f.Line)) }))
 		text := fmt.Sprintf("**%s** `%s` at %s: %s.", f.Severity, f.Rule, words.List(places, "and", 3), escape(strings.TrimSuffix(f.Summary, ".")))
 		if whole {
 			text += fmt.Sprintf(" %s<br>Fix: %s", escape(f.Detail+" "+f.Impact), escape(f.Fix))
@@ -133,7 +134,7 @@ func (m *markdown) findings(findings []lint.Finding, most int, whole bool) {
 func (m *markdown) skipped(skipped []lint.Skipped, most int) {
 	if len(skipped) > 0 {
 		m.details(fmt.Sprintf("%d not analysed", len(skipped)), func() {
-			m.bullets(capped(mapped(skipped, func(s lint.Skipped) string { return code(place(s.Path, s.Line)) + ": " + escape(s.Reason) }), most))
+			m.bullets(capped(lists.Map(skipped, func(s lint.Skipped) string { return code(place(s.Path, s.Line)) + ": " + escape(s.Reason) }), most))
 		})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/fluxhealth/flux-health/internal/compare"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/lint"
 )
@@ -40,7 +41,7 @@ func MarkdownDiff(w io.Writer, diff *compare.Diff, versions Versions) error {
 	}
 	return fit(w, bodyLimit, changes(true), changes(false), render(false, func(m *markdown, most int) {
 		m.paragraph("The tables are too long for a pull request. See one with `flux-health table --base REV --name NAME`.")
-		m.bullets(capped(mapped(diff.Changes, func(change compare.Change) string {
+		m.bullets(capped(lists.Map(diff.Changes, func(change compare.Change) string {
 			return fmt.Sprintf("%s on %s: %s, with another verdict on %s", code(subjectOf(change.Check())), owners(withCopies(change)),
 				change.Status(), words.Count(changedVerdicts(change), "state"))
 		}), most))
@@ -63,7 +64,7 @@ func (m *markdown) change(change compare.Change, whole bool) {
 	}
 	m.block("diff", lines)
 	if change.After != nil {
-		m.bullets(mapped(caveats(change.After), escape))
+		m.bullets(lists.Map(caveats(change.After), escape))
 	}
 	for _, table := range change.Tables {
 		m.paragraph("%s", escape(basis(table.Table)))
@@ -71,16 +72,16 @@ func (m *markdown) change(change compare.Change, whole bool) {
 		m.diffStories(table, isAlerted(change), whole)
 	}
 	m.paragraph("**Blast radius**")
-	m.bullets(mapped(blastRadius(change), func(part radius) string {
+	m.bullets(lists.Map(blastRadius(change), func(part radius) string {
 		if len(part.items) == 0 {
 			return part.title + ": none found"
 		}
-		return part.title + ": " + words.List(mapped(part.items, code), "and", 10)
+		return part.title + ": " + words.List(lists.Map(part.items, code), "and", 10)
 	}))
 }
 
 func (m *markdown) diffTable(table compare.Table, whole bool) {
-	rows := those(diffRows(table), func(row diffRow) bool { return whole || row.changed })
+	rows := lists.Keep(diffRows(table), func(row diffRow) bool { return whole || row.changed })
 	if len(rows) == 0 {
 		m.paragraph("No verdict changes.")
 		return
@@ -90,7 +91,7 @@ func (m *markdown) diffTable(table compare.Table, whole bool) {
 	if evidence {
 		titles = append(titles, "Evidence")
 	}
-	m.table(titles, mapped(rows, func(row diffRow) []string {
+	m.table(titles, lists.Map(rows, func(row diffRow) []string {
 		cells := []string{cellCode(row.row.Shape.Label) + row.variant, string(row.row.Shape.Class), row.before, strong(row.after, row.changed), markdownMarks[row.mark()] + escape(row.remark())}
 		if evidence {
 			cells = append(cells, evidenceLinks(row.shapes))
@@ -98,19 +99,19 @@ func (m *markdown) diffTable(table compare.Table, whole bool) {
 		return cells
 	}))
 	if whole && table.After.Rows != nil {
-		m.bullets(mapped(legend(mapped(rows, func(row diffRow) foldedRow { return foldedRow{Row: row.row} })), escape))
+		m.bullets(lists.Map(legend(lists.Map(rows, func(row diffRow) foldedRow { return foldedRow{Row: row.row} })), escape))
 	}
 }
 
 func (m *markdown) diffStories(table compare.Table, alerted, whole bool) {
-	stories := those(diffStories(table, alerted), func(story diffStory) bool { return whole || story.changed() })
+	stories := lists.Keep(diffStories(table, alerted), func(story diffStory) bool { return whole || story.changed() })
 	if len(stories) == 0 {
 		return
 	}
 	title := func(side string, s compare.Side) string {
 		return fmt.Sprintf("%s (timeout %s)", side, words.Duration(s.Timeout))
 	}
-	m.table([]string{"Story", title("Before", table.Before), title("After", table.After), ""}, mapped(stories, func(story diffStory) []string {
+	m.table([]string{"Story", title("Before", table.Before), title("After", table.After), ""}, lists.Map(stories, func(story diffStory) []string {
 		return []string{escape(story.name), story.before, strong(story.after, story.changed()), story.effect}
 	}))
 }

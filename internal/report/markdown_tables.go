@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/lint"
 	"github.com/fluxhealth/flux-health/shapes"
@@ -35,10 +36,10 @@ func MarkdownTables(w io.Writer, report *lint.Report, versions Versions) error {
 	}
 	return fit(w, bodyLimit, tables(true), tables(false), render(func(m *markdown, most int) {
 		m.paragraph("The tables are too long for a pull request. Narrow them with a path, `--name` or `--kind`.")
-		m.bullets(capped(mapped(groups, func(group []*lint.Check) string {
+		m.bullets(capped(lists.Map(groups, func(group []*lint.Check) string {
 			wrong := 0
 			for _, table := range group[0].Tables {
-				wrong += len(slices.DeleteFunc(foldRows(table.Rows), func(row foldedRow) bool { return mark(row.Row) != "!" }))
+				wrong += lists.Count(foldRows(table.Rows), func(row foldedRow) bool { return mark(row.Row) == "!" })
 			}
 			return fmt.Sprintf("%s on %s: %s", code(subjectOf(group[0])), owners(group), words.Count(wrong, "wrong verdict"))
 		}), most))
@@ -55,11 +56,11 @@ func MarkdownKindTable(w io.Writer, check eval.Check, table lint.Table, timeout 
 }
 
 func owners(checks []*lint.Check) string {
-	return words.List(distinct(mapped(checks, func(c *lint.Check) string { return code(inCluster(c.Owner, c.Cluster)) })), "and", 10)
+	return words.List(lists.Distinct(lists.Map(checks, func(c *lint.Check) string { return code(inCluster(c.Owner, c.Cluster)) })), "and", 10)
 }
 
 func places(checks []*lint.Check) string {
-	return words.List(distinct(mapped(checks, func(c *lint.Check) string { return code(place(c.File, c.Line)) })), "and", 10)
+	return words.List(lists.Distinct(lists.Map(checks, func(c *lint.Check) string { return code(place(c.File, c.Line)) })), "and", 10)
 }
 
 func (m *markdown) check(group []*lint.Check, evidence bool) {
@@ -67,14 +68,14 @@ func (m *markdown) check(group []*lint.Check, evidence bool) {
 	m.paragraph("### %s", escape(subjectOf(check)))
 	m.paragraph("On %s, at %s.", owners(group), places(group))
 	m.clauses(check.Check)
-	m.bullets(mapped(caveats(check), escape))
+	m.bullets(lists.Map(caveats(check), escape))
 	for _, table := range check.Tables {
 		m.truthTable(check.Check, table, check.Timeout, evidence)
 	}
 }
 
 func (m *markdown) clauses(check eval.Check) {
-	m.block("text", mapped(clausesOf(check), func(clause eval.Clause) string { return string(clause) + ": " + oneLine(check.Text(clause)) }))
+	m.block("text", lists.Map(clausesOf(check), func(clause eval.Clause) string { return string(clause) + ": " + oneLine(check.Text(clause)) }))
 }
 
 func (m *markdown) truthTable(check eval.Check, table lint.Table, timeout time.Duration, evidence bool) {
@@ -96,20 +97,20 @@ func (m *markdown) truthTable(check eval.Check, table lint.Table, timeout time.D
 		body = append(body, cells)
 	}
 	m.table(titles, body)
-	m.bullets(mapped(legend(rows), escape))
+	m.bullets(lists.Map(legend(rows), escape))
 	if len(table.Stories) > 0 {
 		m.paragraph("Stories, with timeout %s:", words.Duration(timeout))
-		m.bullets(distinct(mapped(table.Play(timeout), func(ending eval.Ending) string { return escape(words.Capital(ending.Story)) + ": " + outcome(ending) })))
+		m.bullets(lists.Distinct(lists.Map(table.Play(timeout), func(ending eval.Ending) string { return escape(words.Capital(ending.Story)) + ": " + outcome(ending) })))
 	}
 }
 
 func clauseTitles(clauses []eval.Clause) []string {
-	return mapped(clauses, func(clause eval.Clause) string { return code(string(clause)) })
+	return lists.Map(clauses, func(clause eval.Clause) string { return code(string(clause)) })
 }
 
 // markdownResult gives each clause's value, the deciding one in bold, and then the verdict.
 func markdownResult(clauses []eval.Clause, result eval.Result) []string {
-	return append(mapped(clauses, func(clause eval.Clause) string {
+	return append(lists.Map(clauses, func(clause eval.Clause) string {
 		if clause == result.DecidedBy {
 			return "**" + string(result.Cell(clause)) + "**"
 		}
@@ -135,7 +136,7 @@ func evidenceLinks(all []*shapes.Shape) string {
 			cited = append(cited, shape.Evidence[0].Grade)
 		}
 	}
-	cited = distinct(cited)
+	cited = lists.Distinct(cited)
 	if recorded {
 		cited = append(cited, "recorded")
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -36,7 +37,7 @@ func clausesIn(objects []Object) []eval.Clause {
 }
 
 func causesIn(objects []Object) []string {
-	return causes(mapped(objects, func(o Object) eval.Result { return o.Result }))
+	return causes(lists.Map(objects, func(o Object) eval.Result { return o.Result }))
 }
 
 // Objects writes one row an object.
@@ -60,10 +61,10 @@ func (t Terminal) Objects(objects []Object) error {
 func MarkdownObjects(w io.Writer, objects []Object) error {
 	var m markdown
 	clauses := clausesIn(objects)
-	rows := mapped(objects, func(o Object) []string {
+	rows := lists.Map(objects, func(o Object) []string {
 		return slices.Concat([]string{cellCode(o.Ref.String()), cellCode(o.State)}, markdownResult(clauses, o.Result), []string{escape(o.remark())})
 	})
 	m.table(slices.Concat([]string{"Object", "State"}, clauseTitles(clauses), []string{"Verdict", ""}), rows)
-	m.bullets(mapped(causesIn(objects), escape))
+	m.bullets(lists.Map(causesIn(objects), escape))
 	return m.flush(w)
 }

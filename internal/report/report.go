@@ -4,9 +4,9 @@ package report
 import (
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/lint"
 )
@@ -36,13 +36,7 @@ type Lint struct {
 func tally(findings []lint.Finding) string {
 	var parts []string
 	for _, severity := range []lint.Severity{lint.Error, lint.Warning, lint.Note} {
-		n := 0
-		for _, f := range findings {
-			if f.Severity == severity {
-				n++
-			}
-		}
-		if n > 0 {
+		if n := lists.Count(findings, func(f lint.Finding) bool { return f.Severity == severity }); n > 0 {
 			parts = append(parts, words.Count(n, string(severity)))
 		}
 	}
@@ -60,7 +54,7 @@ func (l Lint) summary() string {
 	if len(l.Skipped) > 0 {
 		summary += fmt.Sprintf("; %d not analysed", len(l.Skipped))
 	}
-	if fixable := len(slices.DeleteFunc(slices.Clone(l.Findings), func(f lint.Finding) bool { return f.Edits == nil })); fixable > 0 && l.Fixed == nil {
+	if fixable := lists.Count(l.Findings, func(f lint.Finding) bool { return f.Edits != nil }); fixable > 0 && l.Fixed == nil {
 		summary += fmt.Sprintf("; --fix can mend %d", fixable)
 	}
 	return summary + "."
@@ -68,7 +62,7 @@ func (l Lint) summary() string {
 
 // copies groups the findings that say the same of the same expression, wherever they are.
 func copies(findings []lint.Finding) [][]lint.Finding {
-	return groupBy(findings, func(f lint.Finding) [6]string {
+	return lists.GroupBy(findings, func(f lint.Finding) [6]string {
 		return [6]string{f.Rule, string(f.Severity), f.Summary, f.Detail, f.About, f.Expression}
 	})
 }
@@ -76,10 +70,10 @@ func copies(findings []lint.Finding) [][]lint.Finding {
 // atOnePlace gives one finding for all that several owners or clusters have at one place.
 func atOnePlace(findings []lint.Finding) []lint.Finding {
 	var folded []lint.Finding
-	for _, group := range groupBy(findings, func(f lint.Finding) string { return fmt.Sprint(f.Rule, f.Severity, f.Range, f.Summary) }) {
+	for _, group := range lists.GroupBy(findings, func(f lint.Finding) string { return fmt.Sprint(f.Rule, f.Severity, f.Range, f.Summary) }) {
 		f := group[0]
 		if len(group) > 1 {
-			f.Impact += fmt.Sprintf(" The same goes for %s.", words.List(mapped(group[1:], ownerOf), "and", 3))
+			f.Impact += fmt.Sprintf(" The same goes for %s.", words.List(lists.Map(group[1:], ownerOf), "and", 3))
 		}
 		folded = append(folded, f)
 	}
@@ -101,7 +95,7 @@ func inCluster(owner lint.Ref, cluster string) string {
 // fingerprints identify findings across runs: they stay when lines move, and no two are equal.
 func fingerprints(findings []lint.Finding) []string {
 	seen := map[string]int{}
-	return mapped(findings, func(f lint.Finding) string {
+	return lists.Map(findings, func(f lint.Finding) string {
 		key := fmt.Sprintf("%q", []string{f.Rule, f.File, f.Owner.String(), f.Cluster, f.About})
 		seen[key]++
 		return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, key, seen[key])))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/probes"
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/lint"
@@ -31,19 +32,19 @@ type foldedRow struct {
 }
 
 func foldRows(rows []lint.Row) []foldedRow {
-	groups := groupBy(rows, func(row lint.Row) string {
+	groups := lists.GroupBy(rows, func(row lint.Row) string {
 		return fmt.Sprint(row.Shape.Label, row.Shape.Class, row.Result, row.Doubtful)
 	})
-	folded := mapped(groups, func(group []lint.Row) foldedRow {
+	folded := lists.Map(groups, func(group []lint.Row) foldedRow {
 		// It is marked as its most telling member would be.
 		best := slices.MinFunc(group, func(a, b lint.Row) int { return excuses(a) - excuses(b) })
-		return foldedRow{Row: best, shapes: mapped(group, func(row lint.Row) *shapes.Shape { return row.Shape })}
+		return foldedRow{Row: best, shapes: lists.Map(group, func(row lint.Row) *shapes.Shape { return row.Shape })}
 	})
 	slices.SortStableFunc(folded, func(a, b foldedRow) int { return byClass(a.Shape, b.Shape) })
-	for i, variant := range variants(mapped(folded, func(row foldedRow) *shapes.Shape { return row.Shape })) {
+	for i, variant := range variants(lists.Map(folded, func(row foldedRow) *shapes.Shape { return row.Shape })) {
 		folded[i].variant = variant
 	}
-	return thoseFirst(folded, func(row foldedRow) bool { return row.Reachable })
+	return lists.PutFirst(folded, func(row foldedRow) bool { return row.Reachable })
 }
 
 // variants tells apart the rows that have one label: each but the first gets its shape's name.
@@ -54,7 +55,7 @@ func variants(rows []*shapes.Shape) []string {
 			first[shape.Label] = shape
 		}
 	}
-	return mapped(rows, func(shape *shapes.Shape) string {
+	return lists.Map(rows, func(shape *shapes.Shape) string {
 		if first[shape.Label] == shape || shape.Class == probes.Class {
 			return ""
 		}
@@ -125,7 +126,7 @@ func legend(rows []foldedRow) []string {
 	note(func(row foldedRow) bool { return row.Gated }, "generation gate: status.observedGeneration is behind, so Flux runs no clause.")
 	note(func(row foldedRow) bool { return !row.Reachable }, otherSpec+": a state that the spec of the checked objects does not lead to.")
 	note(func(row foldedRow) bool { return strings.Contains(remark(row.Row), "looks healthy") }, "looks healthy: no expression can tell this state from a good one.")
-	return append(notes, causes(mapped(rows, func(row foldedRow) eval.Result { return row.Result }))...)
+	return append(notes, causes(lists.Map(rows, func(row foldedRow) eval.Result { return row.Result }))...)
 }
 
 func causes(results []eval.Result) []string {
@@ -135,7 +136,7 @@ func causes(results []eval.Result) []string {
 			texts = append(texts, fmt.Sprintf("Unknown: %s errors with %q, and Flux keeps waiting.", cmp.Or(result.DecidedBy, "kstatus"), result.Error))
 		}
 	}
-	return distinct(texts)
+	return lists.Distinct(texts)
 }
 
 // clausesOf lists the clauses that a check has.
@@ -203,10 +204,10 @@ func caveats(check *lint.Check) []string {
 
 // sameTables groups the checks whose tables and stories would read the same.
 func sameTables(checks []*lint.Check) [][]*lint.Check {
-	return groupBy(checks, func(c *lint.Check) string {
+	return lists.GroupBy(checks, func(c *lint.Check) string {
 		parts := []any{c.APIVersion, c.Kind, c.Check, c.Timeout, caveats(c)}
 		for _, table := range c.Tables {
-			parts = append(parts, basis(table), mapped(table.Rows, func(row lint.Row) bool { return row.Reachable }))
+			parts = append(parts, basis(table), lists.Map(table.Rows, func(row lint.Row) bool { return row.Reachable }))
 		}
 		return fmt.Sprint(parts...)
 	})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -93,14 +94,14 @@ func SARIF(w io.Writer, result Lint) error {
 	rules := lint.Rules()
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	run.Tool.Driver.Name, run.Tool.Driver.Version = "flux-health", result.Versions.Tool
-	run.Tool.Driver.Rules = mapped(rules, func(rule lint.Rule) sarifRule {
+	run.Tool.Driver.Rules = lists.Map(rules, func(rule lint.Rule) sarifRule {
 		introduction := strings.SplitN(strings.ReplaceAll(rule.Page(), "\r", ""), "\n\n", 3)[1]
 		return sarifRule{
 			ID: rule.Name, Short: sarifText{Text: rule.Summary}, Full: sarifText{Text: oneLine(introduction)},
 			Help: sarifText{Text: rule.Page(), Markdown: rule.Page()}, Default: sarifLevel{rule.Severity},
 		}
 	})
-	run.Invocations = []sarifInvocation{{Successful: true, Notifications: mapped(result.Skipped, func(s lint.Skipped) sarifNote {
+	run.Invocations = []sarifInvocation{{Successful: true, Notifications: lists.Map(result.Skipped, func(s lint.Skipped) sarifNote {
 		return newSARIFNote(lint.Note, "Not analysed: "+s.Reason, lint.Range{File: s.Path, Line: s.Line})
 	})}}
 	findings := atOnePlace(result.Findings)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/suggest"
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/lint"
@@ -33,12 +34,12 @@ func Entry(suggestion *suggest.Suggestion, version lint.Pin) string {
 	}
 	var lines []string
 	for _, note := range append([]string{intro + "."}, suggestion.Notes...) {
-		lines = append(lines, mapped(wrap(note, commentWidth), func(line string) string { return "# " + line })...)
+		lines = append(lines, lists.Map(wrap(note, commentWidth), func(line string) string { return "# " + line })...)
 	}
 	lines = append(lines, "- apiVersion: "+Printable(apiVersionOf(kind)), "  kind: "+Printable(kind.Name))
 	for _, clause := range clausesOf(suggestion.Check) {
 		lines = append(lines, "  "+string(clause)+": >-")
-		lines = append(lines, mapped(fold(Printable(suggestion.Check.Text(clause))), func(line string) string { return "    " + line })...)
+		lines = append(lines, lists.Map(fold(Printable(suggestion.Check.Text(clause))), func(line string) string { return "    " + line })...)
 	}
 	return strings.Join(lines, "\n") + "\n"
 }
@@ -55,7 +56,7 @@ func fold(expression string) []string {
 			lines[len(lines)-1] += term
 		}
 	}
-	return mapped(lines, func(line string) string { return strings.TrimSuffix(line, " ") })
+	return lists.Map(lines, func(line string) string { return strings.TrimSuffix(line, " ") })
 }
 
 // JSONSuggestion writes a suggestion.
@@ -75,7 +76,7 @@ func JSONSuggestion(w io.Writer, suggestion *suggest.Suggestion, version lint.Pi
 // Rules lists the rules.
 func (t Terminal) Rules(rules []lint.Rule) error {
 	return t.write(func(p *page) {
-		p.grid("", append([][]cell{heading("rule", "level", "fires when")}, mapped(rules, func(rule lint.Rule) []cell {
+		p.grid("", append([][]cell{heading("rule", "level", "fires when")}, lists.Map(rules, func(rule lint.Rule) []cell {
 			return []cell{{rule.Name, bold}, {string(rule.Severity), severityStyles[rule.Severity]}, {rule.Summary, plain}}
 		})...))
 		p.line()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/fluxhealth/flux-health/internal/compare"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/lint"
 )
@@ -48,7 +49,7 @@ func (p *page) change(change compare.Change) {
 		p.grid("  ", grid)
 		if stories := diffStories(table, isAlerted(change)); len(stories) > 0 {
 			p.line()
-			p.grid("     ", append([][]cell{heading("story", "before", "", "after", "")}, mapped(stories, func(story diffStory) []cell {
+			p.grid("     ", append([][]cell{heading("story", "before", "", "after", "")}, lists.Map(stories, func(story diffStory) []cell {
 				return []cell{{story.name, plain}, {story.before, plain}, arrow(story.changed()), {story.after, plain}, {story.effect, bold}}
 			})...))
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/lint"
 )
@@ -30,7 +31,7 @@ func (t Terminal) Findings(result Lint) error {
 
 func (p *page) finding(group []lint.Finding) {
 	// One that a cluster has says more than one in a file that nothing includes.
-	group = thoseFirst(group, func(f lint.Finding) bool { return f.Cluster != "" })
+	group = lists.PutFirst(group, func(f lint.Finding) bool { return f.Cluster != "" })
 	f := group[0]
 	p.line(cell{fmt.Sprintf("%s:%d:%d: ", f.File, f.Line, f.Column), bold}, cell{string(f.Severity), severityStyles[f.Severity]},
 		cell{": " + f.Summary, bold}, cell{" [" + f.Rule + "]", faint})
@@ -39,14 +40,14 @@ func (p *page) finding(group []lint.Finding) {
 	if f.Fix != "" { // on one line, to be copied
 		p.line(cell{"  fix: ", green}, cell{oneLine(f.Fix), plain})
 	}
-	for _, here := range groupBy(group, func(other lint.Finding) string { return place(other.File, other.Line) }) {
+	for _, here := range lists.GroupBy(group, func(other lint.Finding) string { return place(other.File, other.Line) }) {
 		switch at := place(here[0].File, here[0].Line); {
 		case at != place(f.File, f.Line) && len(here) == 1:
 			p.line(cell{"  also at " + at, faint})
 		case at != place(f.File, f.Line):
 			p.line(cell{fmt.Sprintf("  also at %s, for %d owners", at, len(here)), faint})
 		case len(here) > 1:
-			p.paragraph("  ", "also for "+words.List(distinct(mapped(here[1:], ownerOf)), "and", 3), faint)
+			p.paragraph("  ", "also for "+words.List(lists.Distinct(lists.Map(here[1:], ownerOf)), "and", 3), faint)
 		}
 	}
 }
@@ -82,7 +83,7 @@ func (p *page) skipped(skipped []lint.Skipped) {
 		return
 	}
 	p.line(cell{"Not analysed:", bold})
-	for _, group := range groupBy(skipped, func(s lint.Skipped) string { return s.Reason }) {
+	for _, group := range lists.GroupBy(skipped, func(s lint.Skipped) string { return s.Reason }) {
 		for _, s := range group {
 			p.paragraph("  ", place(s.Path, s.Line), plain)
 		}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/lint"
 )
@@ -86,12 +87,12 @@ func (p *page) table(check eval.Check, table lint.Table, timeout time.Duration) 
 }
 
 func clauseHeading(clauses []eval.Clause) []cell {
-	return heading(mapped(clauses, func(clause eval.Clause) string { return string(clause) })...)
+	return heading(lists.Map(clauses, func(clause eval.Clause) string { return string(clause) })...)
 }
 
 // resultCells gives each clause's value, the deciding one starred, and then the verdict.
 func resultCells(clauses []eval.Clause, result eval.Result) []cell {
-	cells := mapped(clauses, func(clause eval.Clause) cell {
+	cells := lists.Map(clauses, func(clause eval.Clause) cell {
 		if clause == result.DecidedBy {
 			return cell{string(result.Cell(clause)) + "*", bold}
 		}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/shapes"
 )
 
@@ -58,22 +59,10 @@ func newSearch(ctx context.Context, kind *shapes.Kind) (*search, error) {
 }
 
 func (s *search) of(classes ...shapes.Class) []*shapes.Shape {
-	return keep(s.judged, func(shape *shapes.Shape) bool { return slices.Contains(classes, shape.Class) })
+	return lists.Keep(s.judged, func(shape *shapes.Shape) bool { return slices.Contains(classes, shape.Class) })
 }
 
-func keep(all []*shapes.Shape, test func(*shapes.Shape) bool) []*shapes.Shape {
-	return slices.DeleteFunc(slices.Clone(all), func(shape *shapes.Shape) bool { return !test(shape) })
-}
-
-func (t test) count(all []*shapes.Shape) int {
-	n := 0
-	for _, shape := range all {
-		if t.holds(shape) {
-			n++
-		}
-	}
-	return n
-}
+func (t test) count(all []*shapes.Shape) int { return lists.Count(all, t.holds) }
 
 // scalarPaths lists the paths outside lists that hold one of a few known strings, or a boolean.
 func (s *search) scalarPaths() []string {
@@ -90,8 +79,8 @@ func (s *search) scalarPaths() []string {
 
 // failedTests covers the terminal shapes with tests that hold on no shape that must not fail.
 func (s *search) failedTests() []test {
-	spared := keep(s.judged, func(shape *shapes.Shape) bool { return shape.Class != shapes.Terminal && shape.Class != shapes.Blocked })
-	open := keep(s.of(shapes.Terminal), func(shape *shapes.Shape) bool { return !shape.Unconfirmed })
+	spared := lists.Keep(s.judged, func(shape *shapes.Shape) bool { return shape.Class != shapes.Terminal && shape.Class != shapes.Blocked })
+	open := lists.Keep(s.of(shapes.Terminal), func(shape *shapes.Shape) bool { return !shape.Unconfirmed })
 	var chosen []test
 	for len(open) > 0 {
 		var best test
@@ -104,7 +93,7 @@ func (s *search) failedTests() []test {
 		if covered == 0 {
 			break
 		}
-		chosen, open = append(chosen, best), keep(open, func(shape *shapes.Shape) bool { return !best.holds(shape) })
+		chosen, open = append(chosen, best), lists.Keep(open, func(shape *shapes.Shape) bool { return !best.holds(shape) })
 	}
 	return merge(chosen)
 }
@@ -135,7 +124,7 @@ func (s *search) signsOf(all []*shapes.Shape) []test {
 // currentTests picks tests that hold on every healthy shape until they rule out all that must not pass.
 func (s *search) currentTests(failing []test) []test {
 	healthy, degraded := s.of(shapes.Healthy), s.of(shapes.Degraded)
-	open := keep(s.judged, func(shape *shapes.Shape) bool {
+	open := lists.Keep(s.judged, func(shape *shapes.Shape) bool {
 		return shape.LooksLike == "" && (AsksForHollow(shape) ||
 			slices.Contains([]shapes.Class{shapes.Progressing, shapes.Retrying, shapes.Blocked, shapes.Terminal}, shape.Class))
 	})
@@ -155,8 +144,8 @@ func (s *search) currentTests(failing []test) []test {
 		if chosen != nil && best.count(open) == len(open) {
 			break
 		}
-		chosen, unwelcome, degraded = append(chosen, best), keep(unwelcome, best.holds), keep(degraded, best.holds)
-		open = keep(open, func(shape *shapes.Shape) bool {
+		chosen, unwelcome, degraded = append(chosen, best), lists.Keep(unwelcome, best.holds), lists.Keep(degraded, best.holds)
+		open = lists.Keep(open, func(shape *shapes.Shape) bool {
 			return best.holds(shape) && !slices.ContainsFunc(failing, func(t test) bool { return t.holds(shape) })
 		})
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/shapes"
 )
 
@@ -57,13 +58,8 @@ func AsksForHollow(shape *shapes.Shape) bool {
 
 func (s *Suggestion) explain() {
 	labels := func(test func(eval.Row) bool) string {
-		var found []string
-		for _, row := range s.Rows {
-			if test(row) && !slices.Contains(found, row.Shape.Label) {
-				found = append(found, row.Shape.Label)
-			}
-		}
-		return strings.Join(found, "; ")
+		found := lists.Map(lists.Keep(s.Rows, test), func(row eval.Row) string { return row.Shape.Label })
+		return strings.Join(lists.Distinct(found), "; ")
 	}
 	note := func(format, list string) {
 		if list != "" {

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
 
@@ -94,7 +95,7 @@ func (c *cluster) buildRequested(ctx context.Context) error {
 
 // waiting lists the units that are built, and whose objects are not yet in the cluster.
 func (c *cluster) waiting() []*unit {
-	return slices.DeleteFunc(slices.Clone(c.units), func(u *unit) bool { return u.applied || !u.requested })
+	return lists.Keep(c.units, func(u *unit) bool { return u.requested && !u.applied })
 }
 
 // missingSources lists the ConfigMaps and Secrets that a unit takes variables from, and that nothing has applied yet.
@@ -141,7 +142,7 @@ func (c *cluster) applyOne() bool {
 		return o.kind.Group == "" && wanted[variableSource{o.kind, o.ref().Namespace, o.name()}]
 	}
 	for _, holds := range []func(*object) bool{holdsWanted, func(o *object) bool { return o.kind == kindKustomization }} {
-		if chosen := slices.DeleteFunc(slices.Clone(waiting), func(u *unit) bool { return !slices.ContainsFunc(u.objects, holds) }); len(chosen) > 0 {
+		if chosen := lists.Keep(waiting, func(u *unit) bool { return slices.ContainsFunc(u.objects, holds) }); len(chosen) > 0 {
 			waiting = chosen
 			break
 		}

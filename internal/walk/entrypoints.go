@@ -26,6 +26,8 @@ type entryPoint struct {
 	unsure string
 }
 
+func (p entryPoint) isNamed() bool { return p.name != "" }
+
 // givenEntryPoints are those of --root.
 func (w *walker) givenEntryPoints() ([]entryPoint, error) {
 	declared := w.declaredEntryPoints()

@@ -8,6 +8,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
 
@@ -48,30 +49,26 @@ func withoutCredentials(address string) string {
 //nolint:staticcheck // repositories still use the deprecated fields
 func (l filler) guard(spec *types.Kustomization) {
 	lostPatch := func(patch types.Patch) bool { return l.lostInline(patch.Patch) || l.lost(patch.Path, true) }
-	spec.Patches = without(spec.Patches, lostPatch)
-	spec.PatchesJson6902 = without(spec.PatchesJson6902, lostPatch)
-	spec.PatchesStrategicMerge = without(spec.PatchesStrategicMerge, func(patch types.PatchStrategicMerge) bool {
+	spec.Patches = lists.Without(spec.Patches, lostPatch)
+	spec.PatchesJson6902 = lists.Without(spec.PatchesJson6902, lostPatch)
+	spec.PatchesStrategicMerge = lists.Without(spec.PatchesStrategicMerge, func(patch types.PatchStrategicMerge) bool {
 		if isInline(string(patch)) {
 			return l.lostInline(string(patch))
 		}
 		return l.lost(string(patch), true)
 	})
-	spec.Replacements = without(spec.Replacements, func(replacement types.ReplacementField) bool { return l.lost(replacement.Path, true) })
-	spec.Crds = without(spec.Crds, func(text string) bool { return l.lost(text, false) })
-	spec.Configurations = without(spec.Configurations, func(text string) bool { return l.lost(text, false) })
+	spec.Replacements = lists.Without(spec.Replacements, func(replacement types.ReplacementField) bool { return l.lost(replacement.Path, true) })
+	spec.Crds = lists.Without(spec.Crds, func(text string) bool { return l.lost(text, false) })
+	spec.Configurations = lists.Without(spec.Configurations, func(text string) bool { return l.lost(text, false) })
 	if l.lost(spec.OpenAPI["path"], false) {
 		spec.OpenAPI = nil
 	}
-	spec.ConfigMapGenerator = without(spec.ConfigMapGenerator, func(args types.ConfigMapArgs) bool { return l.lostSources(args.KvPairSources) })
-	spec.SecretGenerator = without(spec.SecretGenerator, func(args types.SecretArgs) bool { return l.lostSources(args.KvPairSources) })
+	spec.ConfigMapGenerator = lists.Without(spec.ConfigMapGenerator, func(args types.ConfigMapArgs) bool { return l.lostSources(args.KvPairSources) })
+	spec.SecretGenerator = lists.Without(spec.SecretGenerator, func(args types.SecretArgs) bool { return l.lostSources(args.KvPairSources) })
 	spec.Generators, spec.Transformers, spec.Validators = l.plugins(spec.Generators), l.plugins(spec.Transformers), l.plugins(spec.Validators)
 	if len(spec.HelmCharts)+len(spec.HelmChartInflationGenerator) > 0 {
 		l.fail("helmCharts", "is not supported: Flux builds with Helm turned off")
 	}
-}
-
-func without[T any](items []T, drop func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), drop)
 }
 
 // isInline tells YAML from a path, in the fields that take either.

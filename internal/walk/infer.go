@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
 )
 
 const notIncluded = "no cluster's entry point leads to it"
@@ -175,16 +177,13 @@ func (w *walker) inferEntryPoints() []entryPoint {
 		return points
 	}
 	tops := w.topsOf(files)
-	names := make([]string, len(tops))
-	for i, t := range tops {
-		names[i] = t.path()
-	}
+	names := lists.Map(tops, top.path)
 	claims := claimsIn(files)
 	w.claims = append(w.claims, claims...)
 	waits, everClaimed := claimed(names, claims), claimed(names, w.claims)
-	if free := without(tops, func(t top) bool { return waits[t.path()] }); len(free) > 0 {
+	if free := lists.Without(tops, func(t top) bool { return waits[t.path()] }); len(free) > 0 {
 		tops = free
-	} else if first := without(tops, func(t top) bool { return conventionalDir(t.path()) == "" }); len(first) > 0 && len(w.clusters) == 0 {
+	} else if first := lists.Without(tops, func(t top) bool { return conventionalDir(t.path()) == "" }); len(first) > 0 && len(w.clusters) == 0 {
 		tops, everClaimed = first, nil // they apply each other, and the cycle starts at a cluster's folder
 	}
 	hasClusters := len(w.clusters) > 0 || slices.ContainsFunc(tops, func(t top) bool { return conventionalDir(t.path()) != "" })
@@ -204,7 +203,7 @@ func (w *walker) inferEntryPoints() []entryPoint {
 		}
 	}
 	// A cluster may lead to a stray after all, so strays wait for the clusters.
-	if named := slices.DeleteFunc(slices.Clone(points), func(p entryPoint) bool { return p.name == "" }); len(named) > 0 {
+	if named := lists.Keep(points, entryPoint.isNamed); len(named) > 0 {
 		points = named
 	}
 	for i := range points {

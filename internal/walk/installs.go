@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
 
@@ -22,7 +23,7 @@ func Installs(ctx context.Context, fsys fs.FS, artifacts []string) ([]Install, e
 		return nil, err
 	}
 	objects := map[schema.GroupKind][]*object{}
-	for _, f := range without(r.manifests, func(f *file) bool { return !f.mayInstall(artifacts) }) {
+	for _, f := range lists.Keep(r.manifests, func(f *file) bool { return f.mayInstall(artifacts) }) {
 		for _, o := range writtenObjects(f) {
 			objects[o.kind] = append(objects[o.kind], o)
 		}

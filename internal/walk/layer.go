@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
 
@@ -196,7 +197,7 @@ func (b *build) patchLayers() []scopedLayer {
 }
 
 func (f *folder) patchLayers() []layer {
-	inputs := slices.DeleteFunc(slices.Clone(f.inputs), func(input *file) bool { return !input.marks.has(markExpression) })
+	inputs := lists.Keep(f.inputs, func(input *file) bool { return input.marks.has(markExpression) })
 	if f.file == nil || len(inputs) == 0 && !f.file.marks.has(markExpression) || len(f.file.parsed().roots) == 0 {
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/nearest"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
@@ -170,7 +171,7 @@ func (c *cluster) wire(owner *Owner, o *object, u *unit) {
 		wiring.Listed = append(wiring.Listed, listed)
 	}
 	if !wiring.Wait {
-		owner.Objects = slices.DeleteFunc(slices.Clone(wiring.Listed), func(listed Object) bool { return !owner.names(listed.Group) })
+		owner.Objects = lists.Keep(wiring.Listed, func(listed Object) bool { return owner.names(listed.Group) })
 	}
 	for _, own := range applied {
 		isListed := slices.ContainsFunc(wiring.Listed, func(listed Object) bool { return listed.GroupKind() == own.kind })

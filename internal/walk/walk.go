@@ -13,6 +13,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
 
@@ -153,8 +154,7 @@ func (w *walker) ignored(name string) bool { return w.options.Ignore != nil && w
 // walkFrom walks the entry points, and then whatever they leave, until every file that can lead to a check is read.
 func (w *walker) walkFrom(ctx context.Context, points []entryPoint) error {
 	for {
-		named := slices.DeleteFunc(slices.Clone(points), func(p entryPoint) bool { return p.name == "" })
-		alone := len(w.clusters)+len(named) <= 1
+		alone := len(w.clusters)+lists.Count(points, entryPoint.isNamed) <= 1
 		for _, point := range points {
 			c := w.newCluster(point)
 			c.alone = alone
