@@ -73,10 +73,10 @@ func (s *subject) skip(at walk.Position, reason string) {
 	s.run.skipped = append(s.run.skipped, Skipped{Path: at.File, Line: at.Line, Reason: reason})
 }
 
-// has reports that an earlier rule has a finding on a clause or, for "", anywhere in the entry.
+// has reports that one of some earlier rules has a finding on a clause or, for "", anywhere in the entry.
 func (s *subject) has(clause eval.Clause, rules ...string) bool {
 	return slices.ContainsFunc(s.found, func(f Finding) bool {
-		return (clause == "" || f.clause == clause) && (rules == nil || slices.Contains(rules, f.Rule))
+		return (clause == "" || f.clause == clause) && slices.Contains(rules, f.Rule)
 	})
 }
 

@@ -169,10 +169,13 @@ type radius struct {
 	items []string
 }
 
+func withCopies(change compare.Change) []*lint.Check {
+	return append([]*lint.Check{change.Check()}, change.Copies...)
+}
+
 func blastRadius(change compare.Change) []radius {
-	all := append([]*lint.Check{change.Check()}, change.Copies...)
 	refs := func(of func(*lint.Check) []lint.Ref) []string {
-		return lists.Distinct(lists.Map(slices.Concat(lists.Map(all, of)...), lint.Ref.String))
+		return lists.Distinct(lists.Map(slices.Concat(lists.Map(withCopies(change), of)...), lint.Ref.String))
 	}
 	return []radius{
 		{"Objects judged", refs(func(c *lint.Check) []lint.Ref { return c.Objects })},
@@ -182,7 +185,9 @@ func blastRadius(change compare.Change) []radius {
 	}
 }
 
-func isAlerted(change compare.Change) bool { return len(blastRadius(change)[2].items) > 0 }
+func isAlerted(change compare.Change) bool {
+	return slices.ContainsFunc(withCopies(change), func(c *lint.Check) bool { return len(c.Alerts) > 0 })
+}
 
 func changedVerdicts(change compare.Change) int {
 	n := 0

@@ -7,7 +7,6 @@ import (
 	"github.com/fluxhealth/flux-health/internal/compare"
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/words"
-	"github.com/fluxhealth/flux-health/lint"
 )
 
 // MarkdownDiff writes the body of a pull request. To fit one, it first leaves out what did not change, and then sums up.
@@ -46,10 +45,6 @@ func MarkdownDiff(w io.Writer, diff *compare.Diff, versions Versions) error {
 				change.Status(), words.Count(changedVerdicts(change), "state"))
 		}), most))
 	}))
-}
-
-func withCopies(change compare.Change) []*lint.Check {
-	return append([]*lint.Check{change.Check()}, change.Copies...)
 }
 
 func (m *markdown) change(change compare.Change, whole bool) {

@@ -220,7 +220,7 @@ func (u *unit) isSelf(o *object) bool {
 
 // admit makes a unit of a Kustomization, unless the cluster already has it.
 func (c *cluster) admit(o *object, parent *unit) bool {
-	if parent != nil && parent.parent == nil && parent.rebuilt && parent.isSelf(o) {
+	if parent.parent == nil && parent.rebuilt && parent.isSelf(o) {
 		parent.object = o
 		return true
 	}
@@ -239,11 +239,8 @@ func (c *cluster) admit(o *object, parent *unit) bool {
 	if c.known[key] != nil {
 		return false
 	}
-	u := &unit{cluster: c, object: o, parent: parent, inherited: parent.unsure()}
+	u := &unit{cluster: c, object: o, parent: parent, depth: parent.depth + 1, inherited: parent.unsure()}
 	c.known[key], c.units = u, append(c.units, u)
-	if parent != nil {
-		u.depth = parent.depth + 1
-	}
 	if u.depth > maxUnitDepth {
 		u.bears, u.faults = []string{u.pathAt().File}, []fault{{at: u.pathAt(), cause: fmt.Sprintf("past the limit of %d nested Flux Kustomizations", maxUnitDepth)}}
 	} else {

@@ -99,7 +99,7 @@ func syncsIn(root *yaml.Node) []*yaml.Node {
 
 // entryPointAt finds a path of this repository's own source, which may start at a folder above the file that names it.
 func (w *walker) entryPointAt(named *file, source Ref, written string, fits func(dir string) bool) (entryPoint, bool) {
-	inSource := path.Clean("./" + path.Clean("/"+written))
+	inSource := pathInSource(written)
 	roots := slices.Concat([]string{"."}, ancestors(named.path))
 	if given, ok := w.givenSource(source); ok && given.view.repo == w.repo {
 		roots = []string{given.root}
@@ -122,14 +122,14 @@ func (w *walker) appendSelfApplying(points []entryPoint, f *file) []entryPoint {
 		if o.kind != kindKustomization {
 			continue
 		}
-		source := (&unit{object: o}).sourceRef()
+		source := o.sourceRef()
 		written := o.text("spec", "path")
-		if path.Clean("/"+written) == "/" && source.Name != bootstrapName {
+		if pathInSource(written) == "." && source.Name != bootstrapName {
 			continue // the root of another repository holds this file no more than any other does
 		}
 		point, ok := w.entryPointAt(f, source, written, func(dir string) bool {
 			return path.Base(f.path) == "gotk-sync.yaml" && o.name() == bootstrapName && (within(f.path, dir) || dir == path.Clean("./"+written)) ||
-				within(f.path, dir) && slices.Contains(w.viewFor(nil).topOutline(dir, nil, Position{}).manifests(), f)
+				within(f.path, dir) && slices.Contains(w.viewFor(nil).topOutline(dir, nil).manifests(), f)
 		})
 		if !ok {
 			continue

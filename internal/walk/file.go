@@ -6,6 +6,7 @@ import (
 	"io"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
@@ -92,11 +93,8 @@ func (r *repo) read(name string) ([]byte, slimScan, error) {
 
 var headBuffers = sync.Pool{New: func() any { return new([slimFrom]byte) }}
 
-// whole returns the file with nothing cut.
+// whole reads a slimmed file again, with nothing cut.
 func (f *file) whole() ([]byte, error) {
-	if !f.slimmed {
-		return f.content(), f.err
-	}
 	opened, err := f.repo.fsys.Open(f.path)
 	if err != nil {
 		return nil, err
@@ -150,7 +148,7 @@ func (f *file) objects() []*yaml.Node {
 
 func appendObjects(objects []*yaml.Node, root *yaml.Node) []*yaml.Node {
 	items := yamldoc.Get(root, "items")
-	if kind := yamldoc.String(root, "kind"); items == nil || !bytes.HasSuffix([]byte(kind), []byte("List")) {
+	if kind := yamldoc.String(root, "kind"); items == nil || !strings.HasSuffix(kind, "List") {
 		return append(objects, root)
 	}
 	for _, item := range yamldoc.Items(items) {

@@ -88,8 +88,7 @@ func (v *view) outline(dir string, open []string) *folder {
 }
 
 // topOutline returns the folder for a build that starts at dir, with a Flux Kustomization's additions.
-// at is blamed for the faults of those.
-func (v *view) topOutline(dir string, additions func(*types.Kustomization), at Position) *folder {
+func (v *view) topOutline(dir string, additions func(*types.Kustomization)) *folder {
 	f := &folder{dir: dir, file: v.kustomizationIn(dir)}
 	var spec types.Kustomization
 	if f.file == nil {
@@ -100,13 +99,13 @@ func (v *view) topOutline(dir string, additions func(*types.Kustomization), at P
 	if additions != nil {
 		additions(&spec)
 	}
-	v.fill(f, spec, []string{dir}, at)
+	v.fill(f, spec, []string{dir}, Position{})
 	return f
 }
 
 func (f *folder) failToParse(err error) {
-	if faults := f.file.parsed().faults; len(faults) > 0 {
-		f.faults = append(f.faults, fault{at: f.file.line(faults[0].Line), cause: faults[0].Err.Error()})
+	if faults := f.file.syntaxFaults(); len(faults) > 0 {
+		f.faults = append(f.faults, faults[0])
 		return
 	}
 	f.faults = append(f.faults, fault{at: f.file.line(1), cause: shorten(err)})

@@ -11,6 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
 )
 
 // generatorFields are the fields of a Kustomization's spec that Flux's generator reads.
@@ -53,12 +55,8 @@ func addTo(spec *types.Kustomization, added types.Kustomization) {
 
 // components lists a Kustomization's components, less the missing ones where it says to ignore those.
 func (u *unit) components() []string {
-	var components []string
-	for _, item := range u.object.list("spec", "components") {
-		_, err := u.view.find(path.Join(u.dir, item.Value))
-		if err == nil || !u.object.isTrue("spec", "ignoreMissingComponents") {
-			components = append(components, item.Value)
-		}
-	}
-	return components
+	return lists.Keep(u.object.writtenComponents(), func(component string) bool {
+		_, err := u.view.find(path.Join(u.dir, component))
+		return err == nil || !u.object.isTrue("spec", "ignoreMissingComponents")
+	})
 }

@@ -126,7 +126,7 @@ func claimsIn(files []*file) []claim {
 			if o.kind != kindKustomization {
 				continue
 			}
-			for _, component := range append((&unit{object: o}).writtenComponents(), ".") {
+			for _, component := range append(o.writtenComponents(), ".") {
 				one := claim{by: f, literal: strings.TrimPrefix(path.Join("/", o.text("spec", "path"), component), "/")}
 				if quoted := regexp.QuoteMeta(one.literal); placeholder.MatchString(quoted) {
 					one.pattern = regexp.MustCompile("^" + placeholder.ReplaceAllString(quoted, ".+") + "$")
@@ -169,7 +169,7 @@ func (w *walker) inferEntryPoints() []entryPoint {
 	files := w.unreached()
 	var points []entryPoint
 	for _, f := range files {
-		if f.marks.has(markKustomization) && len(w.options.Roots) == 0 {
+		if f.marks.has(markKustomization) {
 			points = w.appendSelfApplying(points, f)
 		}
 	}
@@ -230,9 +230,8 @@ func (w *walker) clusterDir(t top) string {
 	if t.file != nil {
 		dir = path.Dir(t.file.path)
 	}
-	own := dir
+	conventional := conventionalDir(dir)
 	for _, above := range ancestors(dir) {
-		conventional := conventionalDir(own)
 		if conventional != "" && !within(above, conventional) {
 			break
 		}
@@ -257,7 +256,7 @@ func (w *walker) isStray(t top) bool {
 }
 
 func (w *walker) standsAmongClusters(dir string) bool {
-	if len(w.options.Roots) > 0 || slices.ContainsFunc(w.clusters, func(c *cluster) bool { return c.name != "" && within(dir, c.name) }) {
+	if slices.ContainsFunc(w.clusters, func(c *cluster) bool { return c.name != "" && within(dir, c.name) }) {
 		return false
 	}
 	return conventionalDir(dir+"/.") != "" || path.Base(dir) == "clusters"
@@ -272,9 +271,11 @@ func (w *walker) addCompanions(point *entryPoint) {
 		return !within(f.path, point.name) || !isYAML(f.path) || f.marks.has(markLead) || isKustomizationFile(f.path) ||
 			w.reached[f] || w.isLeftOut(f) || f.isTemplate() || conventionalDir(f.path) == "" && path.Dir(f.path) != point.name
 	})
-	for _, t := range w.topsOf(files) {
+	tops := w.topsOf(files)
+	applied := claimed(lists.Map(tops, top.path), claimsIn(point.loose))
+	for _, t := range tops {
 		switch {
-		case !within(t.path(), point.name) || w.isStray(t) || claimed([]string{t.path()}, claimsIn(point.loose))[t.path()]:
+		case !within(t.path(), point.name) || w.isStray(t) || applied[t.path()]:
 		case t.file == nil && !slices.Contains(point.dirs, t.dir):
 			point.dirs = append(point.dirs, t.dir)
 		case t.file != nil && (conventionalDir(t.path()) != "" || t.file.faults() == nil):

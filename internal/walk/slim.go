@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"strings"
 
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
@@ -111,7 +112,7 @@ func slim(text io.Reader) ([]byte, slimScan, error) {
 		}
 		scan.marks |= marks
 		isBulk := (d.overflow || len(d.text) > largeDocument) && !marks.has(markLead) &&
-			bytes.Contains(d.header, []byte("name:")) && d.kind != "" && !bytes.HasSuffix([]byte(d.kind), []byte("List"))
+			bytes.Contains(d.header, []byte("name:")) && d.kind != "" && !strings.HasSuffix(d.kind, "List")
 		switch {
 		case tooLarge:
 		case marks == markCRD && d.kind == "CustomResourceDefinition" || isBulk:

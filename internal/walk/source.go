@@ -65,7 +65,7 @@ func (c *cluster) locate(u *unit, source Ref, inSource string) (location, bool) 
 func (c *cluster) rootOf(u *unit, kind, inSource string, ours bool) (string, bool) {
 	var roots []string
 	if u.parent != nil && u.parent.object != nil && u.parent.view != nil && u.parent.view.repo == c.repo {
-		if above := u.parent.sourceRef(); above.Kind == kind && above.Name == u.sourceRef().Name {
+		if above := u.parent.object.sourceRef(); above.Kind == kind && above.Name == u.object.sourceRef().Name {
 			roots = []string{u.parent.root}
 		}
 	}
@@ -88,7 +88,7 @@ func (c *cluster) rootOf(u *unit, kind, inSource string, ours bool) (string, boo
 }
 
 func (c *cluster) usesBootstrapSource() bool {
-	return slices.ContainsFunc(c.units, func(u *unit) bool { return u.object != nil && u.sourceRef().Name == bootstrapName })
+	return slices.ContainsFunc(c.units, func(u *unit) bool { return u.object != nil && u.object.sourceRef().Name == bootstrapName })
 }
 
 // givenSource returns what --source says, by NAME, KIND/NAME or NAMESPACE/NAME.

@@ -44,7 +44,7 @@ var templateName = regexp.MustCompile(`\.ya?ml\.(j2|jinja2?|tpl|tmpl|tftpl|gotmp
 // sweepTemplates lists the checks in the files from which another tool makes YAML.
 func (w *walker) sweepTemplates() {
 	for name, load := range w.repo.files {
-		if isYAML(name) || !templateName.MatchString(name) || w.ignored(name) {
+		if !templateName.MatchString(name) || w.ignored(name) {
 			continue
 		}
 		for _, line := range w.unaccounted(load()) {

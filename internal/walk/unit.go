@@ -76,14 +76,12 @@ func (u *unit) locate() {
 	if u.cluster.options.Rendered {
 		return
 	}
-	if isPlaceholder(written) || isPlaceholder(strings.Join(u.writtenComponents(), " ")) {
+	if isPlaceholder(written) || isPlaceholder(strings.Join(u.object.writtenComponents(), " ")) {
 		skip("its path or a component has a variable that is encrypted or not in the repository (%s); give it with --var NAME=VALUE", written)
 		return
 	}
-	// As Flux does, take a leading slash or ".." to stop at the source's root.
-	inSource := path.Clean("./" + path.Clean("/"+written))
-	source := u.sourceRef()
-	found, known := u.cluster.locate(u, source, inSource)
+	source := u.object.sourceRef()
+	found, known := u.cluster.locate(u, source, pathInSource(written))
 	if !known {
 		skip("%s is not this repository; if it is, or you have a copy, say where with --source %s=DIR", source, source.Name)
 		return
@@ -105,17 +103,20 @@ func (u *unit) locate() {
 	}
 }
 
-func (u *unit) sourceRef() Ref {
+// pathInSource takes a leading slash or ".." to stop at the source's root, as Flux does.
+func pathInSource(written string) string { return path.Clean("./" + path.Clean("/"+written)) }
+
+func (o *object) sourceRef() Ref {
 	return Ref{
-		Kind:      u.object.text("spec", "sourceRef", "kind"),
-		Namespace: cmp.Or(u.object.text("spec", "sourceRef", "namespace"), u.object.ref().Namespace),
-		Name:      u.object.text("spec", "sourceRef", "name"),
+		Kind:      o.text("spec", "sourceRef", "kind"),
+		Namespace: cmp.Or(o.text("spec", "sourceRef", "namespace"), o.ref().Namespace),
+		Name:      o.text("spec", "sourceRef", "name"),
 	}
 }
 
-func (u *unit) writtenComponents() []string {
+func (o *object) writtenComponents() []string {
 	var components []string
-	for _, item := range u.object.list("spec", "components") {
+	for _, item := range o.list("spec", "components") {
 		components = append(components, item.Value)
 	}
 	return components
@@ -130,7 +131,7 @@ func (u *unit) sketch() *folder {
 	key := outlineKey{u.view, u.dir, strings.Join(components, "\n")}
 	if u.cluster.sketches[key] == nil {
 		add := func(spec *types.Kustomization) { spec.Components = slices.Concat(spec.Components, components) }
-		u.cluster.sketches[key] = u.view.topOutline(u.dir, add, Position{})
+		u.cluster.sketches[key] = u.view.topOutline(u.dir, add)
 	}
 	return u.cluster.sketches[key]
 }
@@ -145,7 +146,7 @@ func (u *unit) matters() bool {
 	if u.object == nil || u.sketch().marks.has(markLead) {
 		return true
 	}
-	return yamldoc.Get(u.object.node, "spec", "healthCheckExprs") != nil ||
+	return yamldoc.Get(u.object.node, "spec", blockKey) != nil ||
 		yamldoc.Any(yamldoc.Get(u.object.node, "spec", "patches"), holdsExpression)
 }
 
@@ -182,7 +183,7 @@ func (u *unit) prepare() {
 		u.build.top = u.view.topOutline(u.dir, func(spec *types.Kustomization) {
 			addTo(spec, added)
 			u.build.deferred = deferPatches(spec)
-		}, Position{})
+		})
 	}
 }
 

@@ -50,7 +50,8 @@ func (u *unit) loadVariables() {
 	for name, value := range stringsOf(u.object.get("spec", "postBuild", "substitute")) {
 		variables[name] = variable{value: value, encrypted: strings.HasPrefix(value, "ENC[")}
 	}
-	if len(u.withGiven(variables))+len(sources) > 0 || u.object.text("spec", "postBuild", "substituteStrategy") == "Always" {
+	variables = u.withGiven(variables)
+	if len(variables)+len(sources) > 0 || u.object.text("spec", "postBuild", "substituteStrategy") == "Always" {
 		u.variables = variables
 	}
 }
