@@ -30,6 +30,9 @@ func TestEveryKindIsWhole(t *testing.T) {
 	assert.GreaterOrEqual(t, len(kinds), 45)
 	for _, kind := range kinds {
 		assert.NotEmpty(t, kind.Stories, kind.Name)
+		if kind.WritesNoStatus {
+			continue
+		}
 		assert.NotEmpty(t, kind.Fields.Types, kind.Name)
 		for _, class := range []shapes.Class{shapes.Healthy, shapes.Progressing} {
 			assert.True(t, slices.ContainsFunc(kind.Shapes, func(shape *shapes.Shape) bool { return shape.Class == class }), "%s has no %s shape", kind.Name, class)

@@ -14,7 +14,9 @@ type kindFile struct {
 	Operator   string                `yaml:"operator"`
 	APIVersion string                `yaml:"apiVersion"`
 	Kind       string                `yaml:"kind"`
+	Scope      Scope                 `yaml:"scope"`
 	Replace    bool                  `yaml:"replace"`
+	NoStatus   []evidenceFile        `yaml:"writesNoStatus"`
 	Sources    map[string]sourceFile `yaml:"sources"`
 	Show       []string              `yaml:"show"`
 	Signals    []string              `yaml:"signals"`
@@ -64,6 +66,7 @@ type shapeFile struct {
 	ID          string `yaml:"id"`
 	Class       Class  `yaml:"class"`
 	Unconfirmed bool   `yaml:"unconfirmed"`
+	Rare        bool   `yaml:"rare"`
 	Meaning     string `yaml:"meaning"`
 	LooksLike   string `yaml:"looksLike"`
 	Span        `yaml:",inline"`

@@ -10,11 +10,23 @@ import (
 	"github.com/fluxhealth/flux-health/internal/lists"
 )
 
+// Scope says whether the objects of a kind have a namespace, in a CRD's words. It is "" where that is not known.
+type Scope string
+
+// The scopes.
+const (
+	Namespaced    Scope = "Namespaced"
+	ClusterScoped Scope = "Cluster"
+)
+
 // Kind is what the catalogue knows of one kind.
 type Kind struct {
 	Operator   *Operator
 	APIVersion string
 	Name       string
+	Scope      Scope
+	// WritesNoStatus reports that nothing writes a status to the kind. Its one shape is the object as applied.
+	WritesNoStatus bool
 	// Version is the version or range given to At, or "" while the kind holds all versions.
 	Version string
 	// Older and Newer report that Version lies wholly outside the catalogued versions, so that the nearest stands in.

@@ -31,12 +31,45 @@ func (f *kindFile) load(operator *Operator, known *Kind) (*Kind, error) {
 	if f.Show != nil {
 		kind.Show = f.Show
 	}
-	for _, part := range []func(*Kind) error{f.loadFields, f.loadValues, f.loadShapes, f.loadStories} {
+	for _, part := range []func(*Kind) error{f.loadScope, f.loadFields, f.loadValues, f.loadNoStatus, f.loadShapes, f.loadStories} {
 		if err := part(kind); err != nil {
 			return nil, err
 		}
 	}
 	return kind, nil
+}
+
+func (f *kindFile) loadScope(kind *Kind) error {
+	if f.Scope != "" && f.Scope != Namespaced && f.Scope != ClusterScoped {
+		return yamldoc.Errorf(keyOr(f.root, "scope"), "the scope is %s or %s", Namespaced, ClusterScoped)
+	}
+	kind.Scope = cmp.Or(f.Scope, kind.Scope)
+	return nil
+}
+
+// loadNoStatus gives a kind to which nothing writes a status its one shape and story.
+// A user who has seen a status on such a kind knows better than the built-in catalogue.
+func (f *kindFile) loadNoStatus(kind *Kind) error {
+	if len(f.NoStatus) == 0 {
+		if kind.WritesNoStatus && len(f.Shapes) > 0 {
+			kind.WritesNoStatus, kind.Shapes, kind.Stories = false, nil, nil
+		}
+		return nil
+	}
+	at := keyOr(f.root, "writesNoStatus")
+	if len(f.Shapes) > 0 || len(kind.Shapes) > 0 && !kind.WritesNoStatus {
+		return yamldoc.Errorf(at, "a kind with shapes has a status: remove writesNoStatus, or set replace: true and give no shapes")
+	}
+	shape, err := f.loadShape(kind, shapeFile{
+		ID: "applied", Class: Healthy, Evidence: f.NoStatus, Object: yaml.Node{Kind: yaml.MappingNode},
+		Meaning: "Nothing writes a status to this kind, so the object stays as it was applied.",
+	}, at)
+	if err != nil {
+		return err
+	}
+	kind.WritesNoStatus, kind.Shapes = true, []*Shape{shape}
+	kind.Stories = []Story{{Name: "first rollout", Steps: []Step{{Shape: shape, For: defaultStep}}}}
+	return nil
 }
 
 func (f *kindFile) loadFields(kind *Kind) error {
@@ -128,7 +161,7 @@ func (f *kindFile) loadShape(kind *Kind, written shapeFile, node *yaml.Node) (*S
 	object = overlay(overlay(object, base), own)
 	shape := &Shape{
 		ID: kind.shapeID(written.ID), Label: label(object, kind.Show), Meaning: strings.TrimSpace(written.Meaning),
-		Class: written.Class, Unconfirmed: written.Unconfirmed, Versions: written.Span, When: Reach{written.When}, Object: object,
+		Class: written.Class, Unconfirmed: written.Unconfirmed, Rare: written.Rare, Versions: written.Span, When: Reach{written.When}, Object: object,
 	}
 	if written.LooksLike != "" {
 		shape.LooksLike = kind.shapeID(written.LooksLike)

@@ -124,3 +124,18 @@ func FuzzShapeFile(f *testing.F) {
 		}
 	})
 }
+
+func TestKindWithNoStatus(t *testing.T) {
+	const head = "version: 1\noperator: widgets\napiVersion: example.com/v1\nkind: Widget\n"
+	catalogue, err := with(head + "scope: Cluster\nwritesNoStatus: [{reported: Its CRD has no status.}]\n")
+	require.NoError(t, err)
+	kind, err := catalogue.Find("Widget")
+	require.NoError(t, err)
+	assert.Equal(t, shapes.ClusterScoped, kind.Scope)
+	require.Len(t, kind.Shapes, 1)
+	assert.Equal(t, shapes.Healthy, kind.Shapes[0].Class)
+	assert.NotContains(t, kind.Shapes[0].Object, "status")
+
+	_, err = with(head + "scope: cluster\n")
+	assert.ErrorContains(t, err, "the scope is Namespaced or Cluster")
+}

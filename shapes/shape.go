@@ -34,6 +34,9 @@ type Shape struct {
 	Class   Class
 	// Unconfirmed marks a class that was proposed by a program and not yet read by anyone.
 	Unconfirmed bool
+	// Rare marks a state that takes a fault of which an owner may want to hear at once, or that comes only
+	// when a cluster is first set up.
+	Rare bool
 	// LooksLike is the ID of a good shape from which no expression can tell this one.
 	LooksLike string
 	Versions  Span

@@ -28,6 +28,12 @@ type Suggestion struct {
 // For searches the kind's conditions and values for the fewest tests that sort its shapes rightly.
 // The search uses plain comparisons; the proof is Flux's.
 func For(ctx context.Context, kind *shapes.Kind) (*Suggestion, error) {
+	if kind.WritesNoStatus {
+		return &Suggestion{
+			Kind: kind, Check: eval.Check{Current: "true"}, Rows: eval.BuiltinTable(kind.Shapes), Proved: true,
+			Notes: []string{"There is no failed clause: nothing writes a status to this kind, so it needs no entry. Flux calls it Current once it is applied."},
+		}, nil
+	}
 	s, err := newSearch(ctx, kind)
 	if err != nil {
 		return nil, err
