@@ -55,6 +55,13 @@ func TestVerdictIsTheEvaluatorsAndTheDecidingClauseExplainsIt(t *testing.T) {
 		flux, err := fluxcel.NewStatusEvaluator(&kustomize.HealthCheckExpressions{InProgress: check.InProgress, Failed: check.Failed, Current: check.Current})
 		require.NoError(t, err)
 		ours := compile(t, check)
+		clauses := map[eval.Clause]*fluxcel.Expression{}
+		for _, clause := range eval.Clauses() {
+			if check.Text(clause) != "" {
+				clauses[clause], err = fluxcel.NewExpression(check.Text(clause))
+				require.NoError(t, err)
+			}
+		}
 		for range 20 {
 			object := g.object()
 			got, err := ours.Evaluate(t.Context(), object)
@@ -65,6 +72,16 @@ func TestVerdictIsTheEvaluatorsAndTheDecidingClauseExplainsIt(t *testing.T) {
 			}
 			require.Equal(t, want, got.Verdict, "%+v on %v", check, object)
 			require.Equal(t, want, explained(got), "%+v on %v gives %+v", check, object, got)
+			alone, err := ours.Verdict(t.Context(), object)
+			require.NoError(t, err)
+			require.Equal(t, want, alone)
+			for clause, expression := range clauses {
+				cell := eval.Error
+				if truth, err := expression.EvaluateBoolean(t.Context(), object); err == nil {
+					cell = eval.Cell(fmt.Sprint(truth))
+				}
+				require.Equal(t, cell, got.Cell(clause), "%s of %+v on %v", clause, check, object)
+			}
 			seen[fmt.Sprint(got.Verdict, got.DecidedBy, got.Gated)] = true
 		}
 	}

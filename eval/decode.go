@@ -14,10 +14,13 @@ import (
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
 
+// maxInputBytes bounds what Decode reads. docs/limits.md states it.
+const maxInputBytes = 128 << 20
+
 // Decode reads what kubectl prints, as YAML or JSON: objects, Lists, several documents, or a watch stream.
 // Whole numbers become int64, as in Flux; with float64 the observedGeneration gate would be skipped.
 func Decode(r io.Reader) ([]map[string]any, error) {
-	text, err := yamldoc.Read(r)
+	text, err := yamldoc.ReadAtMost(r, maxInputBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -35,15 +38,11 @@ func Decode(r io.Reader) ([]map[string]any, error) {
 }
 
 func documentsIn(text []byte) ([]any, error) {
-	var documents []any
 	if !yaml.IsJSONBuffer(text) {
-		roots, err := yamldoc.Parse(text)
-		for _, root := range roots {
-			documents = append(documents, yamldoc.Value(root))
-		}
-		return documents, err
+		return yamldoc.Values(text)
 	}
 	// A watch stream is JSON values one after another, which is not YAML.
+	var documents []any
 	decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(text), len(text))
 	for {
 		var (

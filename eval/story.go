@@ -31,13 +31,27 @@ type Ending struct {
 	Tolerated bool
 }
 
-// Play runs a story as Flux's wait would: it ends at the first Current, at the first Failed, or at the timeout.
-// Each step lasts at least one poll, which is the worst case for a short one. rows must hold the story's shapes.
+// Wait is how a controller waits.
+type Wait struct {
+	Timeout time.Duration
+	// DisableFailFast is kustomize-controller's feature gate DisableFailFastBehavior.
+	DisableFailFast bool
+	// EndsWhenSettled ends even such a wait once every object is Failed or Current. Newer releases of Flux do.
+	EndsWhenSettled bool
+}
+
+// Play runs a story as Flux's wait does by default: it ends at the first Current, at the first Failed, or at the timeout.
 func Play(story shapes.Story, rows []Row, timeout time.Duration) Ending {
+	return Wait{Timeout: timeout}.Play(story, rows)
+}
+
+// Play runs a story on an object whose neighbours in the wait, if it has any, are Current. Each step lasts at least
+// one poll, which is the worst case for a short one. rows must hold the story's shapes.
+func (w Wait) Play(story shapes.Story, rows []Row) Ending {
 	ending := Ending{Story: story.Name}
 	sawError := false
 	for _, step := range story.Steps {
-		if ending.After >= timeout {
+		if ending.After >= w.Timeout {
 			break
 		}
 		ending.Shape = step.Shape
@@ -46,7 +60,7 @@ func Play(story shapes.Story, rows []Row, timeout time.Duration) Ending {
 			verdict = rows[i].Verdict
 		}
 		switch class := step.Shape.Class; {
-		case verdict == Failed:
+		case verdict == Failed && (!w.DisableFailFast || w.EndsWhenSettled):
 			ending.Outcome = FailsAtOnce
 			return ending
 		case verdict == Current && (class == shapes.Healthy || class == shapes.Degraded || class == shapes.Paused):
@@ -55,11 +69,11 @@ func Play(story shapes.Story, rows []Row, timeout time.Duration) Ending {
 		case verdict == Current:
 			ending.Outcome = PassesTooEarly
 			return ending
-		case class == shapes.Retrying:
+		case class == shapes.Retrying || verdict == Failed:
 			sawError = true
 		}
 		ending.After += (step.For + pollInterval - 1) / pollInterval * pollInterval
 	}
-	ending.Outcome, ending.After = TimesOut, timeout
+	ending.Outcome, ending.After = TimesOut, w.Timeout
 	return ending
 }

@@ -12,13 +12,12 @@ type Row struct {
 	Result
 }
 
-// Table judges each shape. One time limit holds for the whole table.
+// Table judges each shape. One limit on work holds for the whole table.
 func (e *Evaluator) Table(ctx context.Context, all []*shapes.Shape) ([]Row, error) {
-	ctx, cancel := withTimeLimit(ctx)
-	defer cancel()
+	var spent budget
 	rows := make([]Row, len(all))
 	for i, shape := range all {
-		result, err := e.Evaluate(ctx, shape.Object)
+		result, err := e.evaluate(ctx, shape.Object, &spent)
 		if err != nil {
 			return nil, err
 		}
@@ -28,10 +27,15 @@ func (e *Evaluator) Table(ctx context.Context, all []*shapes.Shape) ([]Row, erro
 }
 
 // BuiltinTable judges each shape as Flux does where there is no entry.
-func BuiltinTable(all []*shapes.Shape) []Row {
+func BuiltinTable(all []*shapes.Shape) []Row { return tableBy(Builtin, all) }
+
+// KstatusTable judges each shape as Kstatus does.
+func KstatusTable(all []*shapes.Shape) []Row { return tableBy(Kstatus, all) }
+
+func tableBy(judge func(map[string]any) Result, all []*shapes.Shape) []Row {
 	rows := make([]Row, len(all))
 	for i, shape := range all {
-		rows[i] = Row{shape, Builtin(shape.Object)}
+		rows[i] = Row{shape, judge(shape.Object)}
 	}
 	return rows
 }

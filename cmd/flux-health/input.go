@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -48,10 +49,13 @@ func readObjects(stdin io.Reader, files []string) ([]map[string]any, error) {
 		}
 		all = append(all, objects...)
 	}
-	if len(all) == 0 {
-		return nil, errors.New("the input holds no object")
+	switch {
+	case len(all) > 0:
+		return all, nil
+	case slices.Equal(files, []string{"-"}):
+		return nil, errors.New("standard input is empty, or holds no object; check the command before the pipe")
 	}
-	return all, nil
+	return nil, errors.New("the input holds no object")
 }
 
 // entry is an item of healthCheckExprs, or the expressions of the flags.

@@ -22,6 +22,17 @@ var functions = sync.OnceValue(func() map[string]*decls.FunctionDecl {
 	return withMacros.Functions()
 })
 
+// givesBoolean holds the functions that do. It is worked out once, since cel-go copies a list of overloads at each call.
+var givesBoolean = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for name, function := range functions() {
+		names[name] = function.OverloadDecls()[0].ResultType() == types.BoolType
+	}
+	return names
+})
+
+func isOptionalMacro(name string) bool { return name == "optMap" || name == "optFlatMap" }
+
 // Names lists the functions and macros that a clause can call.
 func Names() []string {
 	names := slices.DeleteFunc(slices.Collect(maps.Keys(functions())), func(name string) bool {

@@ -33,6 +33,31 @@ func isCall(e ast.Expr, names ...string) bool {
 	return e.Kind() == ast.CallKind && slices.Contains(names, e.AsCall().FunctionName())
 }
 
+// children returns the expressions directly below one. A call's receiver comes first.
+func children(e ast.Expr) []ast.Expr {
+	var below []ast.Expr
+	switch e.Kind() {
+	case ast.SelectKind:
+		return []ast.Expr{e.AsSelect().Operand()}
+	case ast.ListKind:
+		return e.AsList().Elements()
+	case ast.CallKind:
+		if !e.AsCall().IsMemberFunction() {
+			return e.AsCall().Args()
+		}
+		return append([]ast.Expr{e.AsCall().Target()}, e.AsCall().Args()...)
+	case ast.MapKind:
+		for _, entry := range e.AsMap().Entries() {
+			below = append(below, entry.AsMapEntry().Key(), entry.AsMapEntry().Value())
+		}
+	case ast.StructKind:
+		for _, field := range e.AsStruct().Fields() {
+			below = append(below, field.AsStructField().Value())
+		}
+	}
+	return below
+}
+
 // test reads an expression that stands where a boolean is wanted.
 func (r reader) test(e ast.Expr, bound scope) value {
 	r.atom = Atom(e.ID())
@@ -158,7 +183,7 @@ func (r reader) loop(e ast.Expr, bound scope) value {
 	list, at := r.read(call.Target(), bound), r.tree.nameBefore(e, macro)
 	inner := scope{}
 	maps.Copy(inner, bound)
-	if macro == "optMap" || macro == "optFlatMap" {
+	if isOptionalMacro(macro) {
 		inner[args[0].AsIdent()] = list
 		return r.read(args[1], inner)
 	}

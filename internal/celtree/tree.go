@@ -4,6 +4,7 @@ package celtree
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"sync"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/ext"
 	"github.com/google/cel-go/parser"
+	"k8s.io/utils/lru"
 )
 
 // Range is a run of bytes in a clause.
@@ -20,7 +22,7 @@ type Range struct{ Start, End int }
 // Atom identifies the smallest test around a node: an operand of &&, || or !, or a macro's predicate.
 type Atom int64
 
-// Tree is a parsed clause. Macros stay as the calls that the user wrote.
+// Tree is a parsed clause. Macros stay as the calls that the user wrote. Callers share a Tree, so none may change it.
 type Tree struct {
 	Text string
 	// Roots are the variables that no macro binds: Flux looks them up among the object's top-level keys.
@@ -35,6 +37,7 @@ type Tree struct {
 
 	root ast.Expr
 	info *ast.SourceInfo
+	work float64
 }
 
 // Root is a use of a top-level variable.
@@ -110,7 +113,7 @@ type Call struct {
 	At        Range
 }
 
-// SyntaxError is the first fault in a clause that does not parse.
+// SyntaxError is the first fault in a clause that does not parse or, where types are checked, does not compile.
 type SyntaxError struct {
 	Offset  int
 	Message string
@@ -121,9 +124,10 @@ func (e *SyntaxError) Error() string { return e.Message }
 // environments has the libraries of fluxcd/pkg/runtime/cel, which does not export its own.
 // A test holds the two together.
 var environments = sync.OnceValues(func() (withMacros, plain *cel.Env) {
-	withMacros, err := cel.NewEnv(cel.OptionalTypes(), ext.Strings(), ext.Sets(), ext.Encoders())
+	withMacros, err := cel.NewEnv(cel.HomogeneousAggregateLiterals(), cel.CrossTypeNumericComparisons(true),
+		cel.OptionalTypes(), ext.Strings(), ext.Sets(), ext.Encoders())
 	if err == nil {
-		plain, err = withMacros.Extend(cel.ClearMacros())
+		plain, err = withMacros.Extend(cel.ClearMacros(), cel.EnableIdentifierEscapeSyntax())
 	}
 	if err != nil {
 		panic(err) // the options are constants
@@ -131,8 +135,15 @@ var environments = sync.OnceValues(func() (withMacros, plain *cel.Env) {
 	return withMacros, plain
 })
 
-// Parse reads a clause. A misused macro, such as has(status), still gives a tree; Locate finds that fault.
+// trees remembers clauses by their text, since a repository repeats a few, and several packages read each.
+var trees = lru.New(1024)
+
+// Parse reads a clause. A misused macro, such as has(status), still gives a tree, and so does a field in
+// back quotes; Locate finds those faults.
 func Parse(text string) (*Tree, error) {
+	if known, isKnown := trees.Get(text); isKnown {
+		return known.(*Tree), nil
+	}
 	tree, err := parse(text)
 	if err != nil {
 		return nil, err
@@ -141,6 +152,8 @@ func Parse(text string) (*Tree, error) {
 	if whole := reader.test(tree.root, nil); whole.lists == 0 {
 		tree.Path = whole.path
 	}
+	tree.work = meter{}.measure(tree.root).work
+	trees.Add(text, tree)
 	return tree, nil
 }
 
@@ -158,6 +171,27 @@ func Locate(text string) *SyntaxError {
 	withMacros, _ := environments()
 	if _, issues := withMacros.Parse(text); issues.Err() != nil {
 		return syntaxError(text, issues)
+	}
+	return nil
+}
+
+// CheckBoolean returns the first fault that keeps text from compiling to a boolean with some objects as its variables, or nil.
+func CheckBoolean(text string, variables ...string) *SyntaxError {
+	var declarations []cel.EnvOption
+	for _, name := range variables {
+		declarations = append(declarations, cel.Variable(name, cel.ObjectType("google.protobuf.Struct")))
+	}
+	withMacros, _ := environments()
+	typed, err := withMacros.Extend(declarations...)
+	if err != nil {
+		return &SyntaxError{Message: err.Error()}
+	}
+	checked, issues := typed.Compile(text)
+	switch {
+	case issues.Err() != nil:
+		return syntaxError(text, issues)
+	case checked.OutputType() != types.BoolType:
+		return &SyntaxError{Message: fmt.Sprintf("its type is %s, not bool", checked.OutputType())}
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -32,8 +33,20 @@ var ErrLimit = errors.New("limit")
 // ErrConflict is the error for a file that git left unmerged.
 var ErrConflict = errors.New("an unresolved merge-conflict marker")
 
+// ErrAliasCycle is wrapped by the error for an alias inside its own anchor, which has no end when it is written out.
+var ErrAliasCycle = errors.New("inside its own anchor")
+
 // ErrTooLarge is the error for input over MaxBytes.
-var ErrTooLarge = fmt.Errorf("over the file size %w of %d MiB", ErrLimit, MaxBytes>>20)
+var ErrTooLarge error = sizeError(MaxBytes)
+
+// sizeError is the error for input over so many bytes.
+type sizeError int
+
+func (e sizeError) Error() string {
+	return fmt.Sprintf("over the file size %v of %d MiB", ErrLimit, int(e)>>20)
+}
+
+func (sizeError) Unwrap() error { return ErrLimit }
 
 // Error is a fault at a line of a YAML file.
 type Error struct {
@@ -66,10 +79,13 @@ func Text(r io.Reader) io.Reader {
 }
 
 // Read returns the text of r, up to MaxBytes.
-func Read(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(Text(r), MaxBytes+1))
-	if len(data) > MaxBytes {
-		return nil, ErrTooLarge
+func Read(r io.Reader) ([]byte, error) { return ReadAtMost(r, MaxBytes) }
+
+// ReadAtMost returns the text of r, up to a limit in bytes.
+func ReadAtMost(r io.Reader, limit int) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(Text(r), int64(limit)+1))
+	if len(data) > limit {
+		return nil, sizeError(limit)
 	}
 	return data, err
 }
@@ -77,17 +93,36 @@ func Read(r io.Reader) ([]byte, error) {
 // Parse returns the root of each document that is not empty. On an error, always an *Error,
 // it also returns the documents before the fault.
 func Parse(text []byte) ([]*yaml.Node, error) {
-	roots, fault := parse(text, &expansion{open: map[*yaml.Node]bool{}})
+	roots, fault := parse(text, newExpansion(MaxNodes))
 	if fault != nil {
 		return roots, fault
 	}
 	return roots, nil
 }
 
+// Values returns each document that is not empty, as Value gives it. It is for large input: it keeps no
+// document's nodes, and so has no limit on their number. Its error is an *Error.
+func Values(text []byte) ([]any, error) {
+	var values []any
+	if fault := eachRoot(text, newExpansion(math.MaxInt), func(root *yaml.Node) { values = append(values, Value(root)) }); fault != nil {
+		return nil, fault
+	}
+	return values, nil
+}
+
+// Check holds a node from another parser to the rules of Parse. The other functions of this package
+// follow aliases, so they take only nodes that have passed. Its error is an *Error.
+func Check(root *yaml.Node) error {
+	if fault := newExpansion(MaxNodes).spend(root, 0, nil); fault != nil {
+		return fault
+	}
+	return nil
+}
+
 // ParseEach parses each document by itself, as kustomize does, so that an anchor ends with its
 // document and a fault in one hides no other. It stops at a limit.
 func ParseEach(text []byte) (roots []*yaml.Node, faults []*Error) {
-	budget := &expansion{open: map[*yaml.Node]bool{}}
+	budget := newExpansion(MaxNodes)
 	linesBefore := 0
 	for _, document := range Split(text) {
 		parsed, fault := parse(document, budget)
@@ -155,30 +190,39 @@ func shift(node *yaml.Node, lines int) {
 	}
 }
 
-func parse(text []byte, budget *expansion) ([]*yaml.Node, *Error) {
-	var roots []*yaml.Node
+func parse(text []byte, budget *expansion) (roots []*yaml.Node, fault *Error) {
+	fault = eachRoot(text, budget, func(root *yaml.Node) { roots = append(roots, root) })
+	return roots, fault
+}
+
+func eachRoot(text []byte, budget *expansion, each func(*yaml.Node)) *Error {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return roots, nil
+			return nil
 		} else if err != nil {
-			return roots, syntaxError(text, err)
+			return syntaxError(text, err)
 		}
 		root := document.Content[0]
 		if err := budget.spend(root, 0, nil); err != nil {
-			return roots, err
+			return err
 		}
 		if root.Tag != "!!null" {
-			roots = append(roots, root)
+			each(root)
 		}
 	}
 }
 
 // expansion measures documents as they would be with every alias written out.
 type expansion struct {
-	nodes, aliasBytes int
-	open              map[*yaml.Node]bool
+	nodes, maxNodes, aliasBytes int
+	// open holds the anchors around the node that is being measured.
+	open map[*yaml.Node]bool
+}
+
+func newExpansion(maxNodes int) *expansion {
+	return &expansion{maxNodes: maxNodes, open: map[*yaml.Node]bool{}}
 }
 
 func (e *expansion) spend(node *yaml.Node, depth int, outermostAlias *yaml.Node) *Error {
@@ -193,16 +237,17 @@ func (e *expansion) spend(node *yaml.Node, depth int, outermostAlias *yaml.Node)
 		return errorAt(blame, "nested past the YAML depth %w of %d levels", ErrLimit, MaxDepth)
 	case e.aliasBytes > MaxAliasBytes:
 		return errorAt(blame, "aliases expand past the alias expansion %w of %d MiB", ErrLimit, MaxAliasBytes>>20)
-	case e.nodes > MaxNodes:
-		return errorAt(blame, "over the %w of %d YAML nodes", ErrLimit, MaxNodes)
+	case e.nodes > e.maxNodes:
+		return errorAt(blame, "over the %w of %d YAML nodes", ErrLimit, e.maxNodes)
 	case node.Kind == yaml.MappingNode && len(node.Content) > 2*MaxKeys:
 		return errorAt(blame, "over the %w of %d keys in a mapping", ErrLimit, MaxKeys)
 	case node.Kind == yaml.AliasNode && e.open[node.Alias]:
-		return errorAt(node, "alias *%s is inside its own anchor", node.Value)
+		return errorAt(node, "alias *%s is %w", node.Value, ErrAliasCycle)
 	case node.Kind == yaml.AliasNode:
-		e.open[node.Alias] = true
-		defer delete(e.open, node.Alias)
 		return e.spend(node.Alias, depth, blame)
+	case node.Anchor != "":
+		e.open[node] = true
+		defer delete(e.open, node)
 	}
 	if outermostAlias == nil {
 		if key := repeatedKey(node); key != nil {
