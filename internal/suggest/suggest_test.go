@@ -60,10 +60,16 @@ func TestSuggestionIsRightForEveryKindAndVersion(t *testing.T) {
 				files := testrepo.Demo("wait: true\nhealthCheckExprs:\n"+report.Entry(suggestion, pin), everySpec(t, kind)...)
 				linted, err := lint.Run(t.Context(), files.FS(), lint.Options{Versions: map[string]lint.Pin{kind.Operator.Name: pin}})
 				require.NoError(t, err)
-				require.Len(t, linted.Checks, 1)
-				assert.Equal(t, suggestion.Check, linted.Checks[0].Check, "what is printed is what was proved")
+				// The shapes of a Kustomization or a HelmRelease are owners too, and some come from a bad expression.
+				checks := slices.DeleteFunc(linted.Checks, func(check *lint.Check) bool { return check.Owner.Name != "demo" })
+				require.Len(t, checks, 1)
+				assert.Equal(t, suggestion.Check, checks[0].Check, "what is printed is what was proved")
+				if groupKind.String() == "Job.batch" {
+					assert.NotEmpty(t, checks[0].NeverRuns, "Flux's own reader comes first")
+					return
+				}
 				for _, f := range linted.Findings {
-					if f.About != "readyExpr" { // one HelmRelease shape comes from a spec with a bad one
+					if f.Owner.Name == "demo" {
 						assert.Equal(t, lint.Note, f.Severity, f.Message())
 					}
 				}
