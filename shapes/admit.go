@@ -4,16 +4,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // admit holds a shape to the lists in its own file. Lists from another file give way to it instead:
 // a user who has seen a field or a value knows better than the built-in catalogue.
 func (f *kindFile) admit(kind *Kind, shape *Shape) error {
-	apiVersion, _ := shape.Object["apiVersion"].(string)
-	name, _ := shape.Object["kind"].(string)
-	if schema.FromAPIVersionAndKind(apiVersion, name).GroupKind() != kind.GroupKind() {
+	if groupKindOf(shape.Object) != kind.GroupKind() {
 		return fmt.Errorf("its object is not of the kind %s", kind.GroupKind())
 	}
 	if !shape.When.Holds(shape.Object) {

@@ -1,7 +1,6 @@
 package shapes
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fluxhealth/flux-health/fixtures"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/nearest"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
@@ -27,6 +27,8 @@ var ErrNotCatalogued = errors.New("not in the catalogue")
 type Catalogue struct {
 	kinds     map[schema.GroupKind]func() (*Kind, error)
 	operators map[string]func() (*Operator, error)
+	families  func() []*Family
+	defined   map[schema.GroupKind]definedMember
 }
 
 // Builtin returns the catalogue that is compiled in.
@@ -38,31 +40,38 @@ var builtin = sync.OnceValue(func() *Catalogue { return index(fixtures.FS) })
 func index(files fs.FS) *Catalogue {
 	c := &Catalogue{kinds: map[schema.GroupKind]func() (*Kind, error){}, operators: map[string]func() (*Operator, error){}}
 	names, _ := fs.Glob(files, "*/*.yaml") // fails only on a bad pattern
+	var familyFiles []string
 	for _, name := range names {
-		operatorName, base := path.Dir(name), path.Base(name)
-		if base == operatorFileName {
-			c.operators[operatorName] = sync.OnceValues(func() (*Operator, error) { return parseFile(files, name, parseOperator) })
-			continue
+		switch base := path.Base(name); {
+		case base == operatorFileName:
+			c.operators[path.Dir(name)] = sync.OnceValues(func() (*Operator, error) { return parseFile(files, name, parseOperator) })
+		case strings.HasSuffix(base, familySuffix):
+			familyFiles = append(familyFiles, name)
+		default:
+			c.kinds[schema.ParseGroupKind(strings.TrimSuffix(base, ".yaml"))] = sync.OnceValues(func() (*Kind, error) { return c.loadBuiltin(files, name) })
 		}
-		groupKind := schema.ParseGroupKind(strings.TrimSuffix(base, ".yaml"))
-		c.kinds[groupKind] = sync.OnceValues(func() (*Kind, error) {
-			operator, err := c.Operator(operatorName)
-			if err != nil {
-				return nil, err
-			}
-			return parseFile(files, name, func(text []byte) (*Kind, error) {
-				file, err := parseKindFile(text)
-				if err != nil {
-					return nil, err
-				}
-				if file.Operator != operatorName || file.groupKind() != groupKind {
-					return nil, yamldoc.Errorf(file.root, "this kind belongs in %s/%s.yaml", file.Operator, file.groupKind())
-				}
-				return file.load(operator, nil)
-			})
-		})
 	}
+	c.families = sync.OnceValue(func() []*Family {
+		return lists.Map(familyFiles, func(name string) *Family { return c.indexFamily(files, name) })
+	})
 	return c
+}
+
+func (c *Catalogue) loadBuiltin(files fs.FS, name string) (*Kind, error) {
+	operator, err := c.Operator(path.Dir(name))
+	if err != nil {
+		return nil, err
+	}
+	return parseFile(files, name, func(text []byte) (*Kind, error) {
+		file, err := parseKindFile(text)
+		if err != nil {
+			return nil, err
+		}
+		if name != file.builtinName() {
+			return nil, yamldoc.Errorf(file.root, "this kind belongs in %s", file.builtinName())
+		}
+		return file.load(operator, nil)
+	})
 }
 
 func parseFile[T any](files fs.FS, name string, parse func([]byte) (*T, error)) (*T, error) {
@@ -80,10 +89,6 @@ func parseFile[T any](files fs.FS, name string, parse func([]byte) (*T, error)) 
 		return nil, yamldoc.InFile(name, err)
 	}
 	return parsed, nil
-}
-
-func (f *kindFile) groupKind() schema.GroupKind {
-	return schema.FromAPIVersionAndKind(f.APIVersion, f.Kind).GroupKind()
 }
 
 // With returns a catalogue that also holds the shape files at or below root. A file adds to what
@@ -104,7 +109,7 @@ func (c *Catalogue) With(files fs.FS, root string) (*Catalogue, error) {
 	if err != nil {
 		return nil, err
 	}
-	extended := &Catalogue{kinds: maps.Clone(c.kinds), operators: maps.Clone(c.operators)}
+	extended := &Catalogue{kinds: maps.Clone(c.kinds), operators: maps.Clone(c.operators), families: c.families, defined: c.defined}
 	for _, name := range operatorFiles {
 		operator, err := parseFile(files, name, parseOperator)
 		if err != nil {
@@ -125,13 +130,30 @@ func (c *Catalogue) add(text []byte) (*Kind, error) {
 	if err != nil {
 		return nil, err
 	}
+	if file.Family != nil {
+		return c.addFamily(file)
+	}
 	known, err := c.Kind(file.groupKind())
 	if err != nil && !errors.Is(err, ErrNotCatalogued) {
 		return nil, err
 	}
 	if known != nil && !file.Replace && known.Operator.Name != file.Operator {
-		return nil, yamldoc.Errorf(keyOr(file.root, "operator"), "%s is catalogued under the operator %s: name that, or set replace: true", file.Kind, known.Operator.Name)
+		// The file may be older than the catalogue's, so it stands as it did. A typo must not discard the built-in shapes.
+		if nearest.To(file.Operator, []string{known.Operator.Name}).Typo {
+			return nil, file.otherOperator(file.Kind, known)
+		}
+		known = nil
 	}
+	kind, err := c.loadOwn(file, known)
+	if err != nil {
+		return nil, err
+	}
+	c.kinds[file.groupKind()] = func() (*Kind, error) { return kind, nil }
+	return kind, nil
+}
+
+// loadOwn loads a user's file, whose operator needs no file of its own.
+func (c *Catalogue) loadOwn(file *kindFile, known *Kind) (*Kind, error) {
 	if c.operators[file.Operator] == nil {
 		unversioned := &Operator{Name: file.Operator}
 		c.operators[file.Operator] = func() (*Operator, error) { return unversioned, nil }
@@ -140,51 +162,19 @@ func (c *Catalogue) add(text []byte) (*Kind, error) {
 	if err != nil {
 		return nil, err
 	}
-	kind, err := file.load(operator, known)
-	if err != nil {
-		return nil, err
-	}
-	c.kinds[file.groupKind()] = func() (*Kind, error) { return kind, nil }
-	return kind, nil
+	return file.load(operator, known)
 }
 
-// Kinds lists what the catalogue holds, by group and then by kind.
-func (c *Catalogue) Kinds() []schema.GroupKind {
-	return slices.SortedFunc(maps.Keys(c.kinds), func(a, b schema.GroupKind) int {
-		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Kind, b.Kind))
-	})
-}
-
-// Kind returns a kind with the shapes of all versions.
+// Kind returns a kind with the shapes of all versions: from its own file, or else from its family's.
+// It returns the same *Kind each time.
 func (c *Catalogue) Kind(groupKind schema.GroupKind) (*Kind, error) {
-	load, found := c.kinds[groupKind]
-	if !found {
-		return nil, fmt.Errorf("%s is %w", groupKind, ErrNotCatalogued)
+	if load, found := c.kinds[groupKind]; found {
+		return load()
 	}
-	return load()
-}
-
-// Find returns the kind that a user names, in any case: Cluster.postgresql.cnpg.io,
-// postgresql.cnpg.io/Cluster, postgresql.cnpg.io/v1/Cluster, or the bare kind where one group has it.
-func (c *Catalogue) Find(name string) (*Kind, error) {
-	want := schema.ParseGroupKind(name)
-	if parts := strings.Split(name, "/"); len(parts) > 1 {
-		want = schema.GroupKind{Group: parts[0], Kind: parts[len(parts)-1]}
+	if family, m := c.familyOf(groupKind); family != nil {
+		return family.kind(m)
 	}
-	var matches, bareNames []string
-	for _, groupKind := range c.Kinds() {
-		bareNames = append(bareNames, groupKind.Kind)
-		if strings.EqualFold(groupKind.Kind, want.Kind) && (want.Group == "" || strings.EqualFold(groupKind.Group, want.Group)) {
-			matches = append(matches, groupKind.String())
-		}
-	}
-	switch len(matches) {
-	case 0:
-		return nil, fmt.Errorf("%s is %w; the nearest kind is %s", name, ErrNotCatalogued, nearest.To(want.Kind, bareNames).Word)
-	case 1:
-		return c.Kind(schema.ParseGroupKind(matches[0]))
-	}
-	return nil, fmt.Errorf("several groups have the kind %s: name one of %s", name, strings.Join(matches, ", "))
+	return nil, fmt.Errorf("%s is %w", groupKind, ErrNotCatalogued)
 }
 
 // Operator returns the operator with this name in the catalogue.

@@ -22,6 +22,11 @@ func allKinds(t *testing.T) []*shapes.Kind {
 		require.NoError(t, err)
 		kinds = append(kinds, kind)
 	}
+	for _, family := range shapes.Builtin().Families() {
+		kind, err := family.Example()
+		require.NoError(t, err)
+		kinds = append(kinds, kind)
+	}
 	return kinds
 }
 

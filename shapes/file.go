@@ -2,6 +2,7 @@ package shapes
 
 import (
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
@@ -14,6 +15,7 @@ type kindFile struct {
 	Operator   string                `yaml:"operator"`
 	APIVersion string                `yaml:"apiVersion"`
 	Kind       string                `yaml:"kind"`
+	Family     *familyFile           `yaml:"family"`
 	Scope      Scope                 `yaml:"scope"`
 	Replace    bool                  `yaml:"replace"`
 	NoStatus   []evidenceFile        `yaml:"writesNoStatus"`
@@ -103,7 +105,30 @@ func parseKindFile(text []byte) (*kindFile, error) {
 	if file.Operator == "" || file.APIVersion == "" || file.Kind == "" {
 		return nil, yamldoc.Errorf(root, "a shape file needs operator, apiVersion and kind")
 	}
+	if file.Family != nil {
+		if err := file.Family.validate(root); err != nil {
+			return nil, err
+		}
+	}
 	return &file, nil
+}
+
+func (f *kindFile) groupVersionKind() schema.GroupVersionKind {
+	return schema.FromAPIVersionAndKind(f.APIVersion, f.Kind)
+}
+
+func (f *kindFile) groupKind() schema.GroupKind { return f.groupVersionKind().GroupKind() }
+
+// builtinName is the name by which the built-in catalogue finds the file without reading it.
+func (f *kindFile) builtinName() string {
+	if f.Family != nil {
+		return f.Operator + "/" + f.Family.Name + familySuffix
+	}
+	return f.Operator + "/" + f.groupKind().String() + ".yaml"
+}
+
+func (f *kindFile) otherOperator(name string, known *Kind) error {
+	return yamldoc.Errorf(keyOr(f.root, "operator"), "%s is catalogued under the operator %s: name that, or set replace: true", name, known.Operator.Name)
 }
 
 // keyOr returns the node of a key, for its line, or the mapping itself when the key is absent.

@@ -13,7 +13,10 @@ import (
 	"github.com/fluxhealth/flux-health/fixtures"
 )
 
-var externalSecret = schema.GroupKind{Group: "external-secrets.io", Kind: "ExternalSecret"}
+var (
+	externalSecret = schema.GroupKind{Group: "external-secrets.io", Kind: "ExternalSecret"}
+	unknownKind    = schema.GroupKind{Group: "example.com", Kind: "Widget"}
+)
 
 type recordingFS struct {
 	fs.FS
@@ -32,6 +35,36 @@ func TestOneKindReadsNoOther(t *testing.T) {
 	_, err := index(files).Kind(externalSecret)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"external-secrets/operator.yaml", "external-secrets/ExternalSecret.external-secrets.io.yaml"}, files.opened)
+}
+
+func TestAMissParsesNoShapes(t *testing.T) {
+	files := &recordingFS{FS: fixtures.FS}
+	catalogue := index(files)
+	for range 2 {
+		_, err := catalogue.Kind(unknownKind)
+		require.ErrorIs(t, err, ErrNotCatalogued)
+		assert.NotEmpty(t, catalogue.InGroup(externalSecret.Group))
+		assert.Empty(t, catalogue.NearGroup(unknownKind.Group))
+	}
+	heads, err := fs.Glob(fixtures.FS, "*/*"+familySuffix)
+	require.NoError(t, err)
+	assert.Equal(t, heads, files.opened)
+	for i, name := range heads {
+		whole, err := parseFile(fixtures.FS, name, parseKindFile)
+		require.NoError(t, err)
+		assert.Equal(t, whole.Family.Members, catalogue.Families()[i].membership, "%s: family comes before sources", name)
+	}
+}
+
+// BenchmarkMiss asks for a kind that the catalogue lacks: the first time in a run, and again.
+func BenchmarkMiss(b *testing.B) {
+	for name, open := range map[string]func() *Catalogue{"first": func() *Catalogue { return index(fixtures.FS) }, "again": Builtin} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				require.False(b, open().Has(unknownKind))
+			}
+		})
+	}
 }
 
 // oneOperator is the catalogue as it would be with no other.

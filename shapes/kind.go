@@ -25,6 +25,9 @@ type Kind struct {
 	APIVersion string
 	Name       string
 	Scope      Scope
+	// Family is nil for a kind that is catalogued by itself. A member's shapes are those of its runtime, so they have
+	// none of its own fields, and its version in APIVersion may be only the usual one.
+	Family *Family
 	// WritesNoStatus reports that nothing writes a status to the kind. Its one shape is the object as applied.
 	WritesNoStatus bool
 	// Version is the version or range given to At, or "" while the kind holds all versions.

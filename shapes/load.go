@@ -40,10 +40,14 @@ func (f *kindFile) load(operator *Operator, known *Kind) (*Kind, error) {
 }
 
 func (f *kindFile) loadScope(kind *Kind) error {
-	if f.Scope != "" && f.Scope != Namespaced && f.Scope != ClusterScoped {
-		return yamldoc.Errorf(keyOr(f.root, "scope"), "the scope is %s or %s", Namespaced, ClusterScoped)
-	}
 	kind.Scope = cmp.Or(f.Scope, kind.Scope)
+	return f.Scope.validate(keyOr(f.root, "scope"))
+}
+
+func (s Scope) validate(at *yaml.Node) error {
+	if s != "" && s != Namespaced && s != ClusterScoped {
+		return yamldoc.Errorf(at, "the scope is %s or %s", Namespaced, ClusterScoped)
+	}
 	return nil
 }
 

@@ -1,6 +1,10 @@
 package shapes
 
-import "strings"
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
 
 // valuesAt returns every value at a path such as status.conditions[].type. A null is a value.
 func valuesAt(object map[string]any, path string) []any {
@@ -20,6 +24,20 @@ func valuesAt(object map[string]any, path string) []any {
 		found = next
 	}
 	return found
+}
+
+// textAt returns the first string at a path, or "".
+func textAt(object map[string]any, path string) string {
+	for _, value := range valuesAt(object, path) {
+		if text, isString := value.(string); isString {
+			return text
+		}
+	}
+	return ""
+}
+
+func groupKindOf(object map[string]any) schema.GroupKind {
+	return schema.FromAPIVersionAndKind(textAt(object, "apiVersion"), textAt(object, "kind")).GroupKind()
 }
 
 // parentOf splits status.a[].b into status.a[] and b, and status.a[] into status.a and [].

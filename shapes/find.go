@@ -1,0 +1,118 @@
+package shapes
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/nearest"
+)
+
+// Kinds lists the kinds that have a file of their own, by group and then by kind. Families lists the rest.
+func (c *Catalogue) Kinds() []schema.GroupKind {
+	return slices.SortedFunc(maps.Keys(c.kinds), byGroupAndKind)
+}
+
+func byGroupAndKind(a, b schema.GroupKind) int {
+	return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Kind, b.Kind))
+}
+
+// named lists the kinds that are known by name, from a file or a definition, and pass a test.
+func (c *Catalogue) named(test func(schema.GroupKind) bool) []schema.GroupKind {
+	found := lists.Keep(slices.AppendSeq(slices.Collect(maps.Keys(c.kinds)), maps.Keys(c.defined)), test)
+	slices.SortFunc(found, byGroupAndKind)
+	return slices.Compact(found)
+}
+
+// Has reports whether Kind finds a kind. It parses no shapes.
+func (c *Catalogue) Has(groupKind schema.GroupKind) bool {
+	if c.kinds[groupKind] != nil {
+		return true
+	}
+	family, _ := c.familyOf(groupKind)
+	return family != nil
+}
+
+// InGroup lists the kinds of an API group that have a file or a definition, sorted. It parses no shapes.
+// A family that takes in the whole group has more, which nothing lists.
+func (c *Catalogue) InGroup(group string) []schema.GroupKind {
+	return c.named(func(groupKind schema.GroupKind) bool { return groupKind.Group == group })
+}
+
+// NearGroup returns the catalogued group of which this one is a typo, or "". A catalogued group, or one
+// that a family takes in, is no typo. It parses no shapes.
+func (c *Catalogue) NearGroup(group string) string {
+	groups := lists.Map(c.named(func(schema.GroupKind) bool { return true }), func(groupKind schema.GroupKind) string { return groupKind.Group })
+	takesIn := func(family *Family) bool {
+		_, found := family.membership.group(group)
+		return found
+	}
+	if slices.Contains(groups, group) || slices.ContainsFunc(c.families(), takesIn) {
+		return ""
+	}
+	if match := nearest.To(group, slices.Compact(groups)); match.Typo {
+		return match.Word
+	}
+	return ""
+}
+
+// ParseName reads a kind as a user names it: Cluster.postgresql.cnpg.io, postgresql.cnpg.io/Cluster,
+// postgresql.cnpg.io/v1/Cluster, or Cluster. What the name leaves out is "".
+func ParseName(name string) schema.GroupVersionKind {
+	switch parts := strings.Split(name, "/"); len(parts) {
+	case 1:
+		return schema.ParseGroupKind(name).WithVersion("")
+	case 2:
+		return schema.GroupVersionKind{Group: parts[0], Kind: parts[1]}
+	default:
+		return schema.GroupVersionKind{Group: parts[0], Version: parts[1], Kind: parts[len(parts)-1]}
+	}
+}
+
+// Find returns the kind that a user names, in a form that ParseName reads and in any case. The bare kind is
+// enough where one group has it. A kind that a family knows by its group needs that group, and its own case.
+// A family's name gives its example.
+func (c *Catalogue) Find(name string) (*Kind, error) {
+	want := ParseName(name)
+	found := c.named(func(groupKind schema.GroupKind) bool {
+		return strings.EqualFold(groupKind.Kind, want.Kind) && (want.Group == "" || strings.EqualFold(groupKind.Group, want.Group))
+	})
+	switch {
+	case len(found) == 1:
+		return c.Kind(found[0])
+	case len(found) > 1:
+		return nil, fmt.Errorf("several groups have the kind %s: name one of %s", name, strings.Join(lists.Map(found, schema.GroupKind.String), ", "))
+	}
+	if family, m := c.familyOf(want.GroupKind()); family != nil {
+		m.Version = want.Version
+		return family.kind(m)
+	}
+	if family := c.familyNamed(name); family != nil {
+		return family.Example()
+	}
+	const advice = "flux-health shapes import makes a shape file from the objects in your cluster"
+	if meant := c.meant(want.GroupKind()); meant != "" {
+		return nil, fmt.Errorf("%s is %w; the nearest kind is %s. For another kind, %s", name, ErrNotCatalogued, meant, advice)
+	}
+	return nil, fmt.Errorf("%s is %w; %s", name, ErrNotCatalogued, advice)
+}
+
+// meant names the kind of which an unknown one is a typo, in its kind or in its group, or returns "".
+func (c *Catalogue) meant(want schema.GroupKind) string {
+	group := cmp.Or(c.NearGroup(want.Group), want.Group)
+	candidates := c.named(func(groupKind schema.GroupKind) bool { return group == "" || groupKind.Group == group })
+	if match := nearest.To(want.Kind, lists.Map(candidates, func(groupKind schema.GroupKind) string { return groupKind.Kind })); match.Typo {
+		return schema.GroupKind{Group: group, Kind: match.Word}.String()
+	}
+	if want.Kind != "" {
+		if capital := (schema.GroupKind{Group: group, Kind: strings.ToUpper(want.Kind[:1]) + want.Kind[1:]}); c.Has(capital) {
+			return capital.String()
+		}
+	}
+	return ""
+}
