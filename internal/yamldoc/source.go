@@ -30,6 +30,9 @@ func NewSource(name string, text []byte) *Source {
 	return &Source{name: name, text: text, starts: sync.OnceValue(func() []int { return lineStarts(text) })}
 }
 
+// Name returns the name of the file that it is, or is in.
+func (s *Source) Name() string { return s.name }
+
 // lineStarts breaks lines where the YAML parser does, which is in more places than at a newline.
 func lineStarts(text []byte) []int {
 	starts := []int{0}

@@ -1,0 +1,150 @@
+package origin
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/manifest"
+	"github.com/fluxhealth/flux-health/internal/render"
+	"github.com/fluxhealth/flux-health/internal/yamldoc"
+)
+
+// document is the text that an object was built from. Its root is nil where there is none.
+type document struct {
+	source *yamldoc.Source
+	root   *yaml.Node
+	at     yamldoc.Position
+}
+
+func (t *Tracer) own() document { return t.document.Get(t.findDocument) }
+
+func (t *Tracer) findDocument() document {
+	object, maker := t.applied.Object, t.maker()
+	if maker != nil && t.applied.Template != nil {
+		if template := maker.Field(t.applied.Template...); template != nil {
+			return documentIn(template, object)
+		}
+	}
+	origin := object.Origin()
+	if origin.Document == nil && maker != nil {
+		return document{at: maker.At()}
+	}
+	return document{source: origin.Source, root: origin.Document, at: object.At()}
+}
+
+var controlLine = regexp.MustCompile(`(?m)^[ \t]*(<<-?\s*(range|end|if|else|with|define|\$\w+ *:?=|/\*)[^\n]*>>)[ \t]*$`)
+
+// documentIn finds an object in a ResourceSet's template: an item of resources, or the text of resourcesTemplate.
+func documentIn(template *Field, object *manifest.Object) document {
+	found := document{at: template.Start()}
+	if template.scalar == nil {
+		found.source, found.root = template.written.source, template.written.Value
+		return found
+	}
+	// Loops and conditions give way to spaces, so that every offset stays.
+	text := controlLine.ReplaceAllStringFunc(template.scalar.Value, func(line string) string { return strings.Repeat(" ", len(line)) })
+	roots, _ := yamldoc.ParseEach([]byte(text)) // an object whose document does not parse stands at the template
+	candidates := lists.Map(roots, func(root *yaml.Node) *manifest.Object { return manifest.New(root, nil) })
+	if fitting := lists.Keep(candidates, func(o *manifest.Object) bool { return gives(o.Get("metadata", "name"), object.Get("metadata", "name")) }); len(fitting) > 0 {
+		candidates = fitting
+	}
+	if closest := manifest.Closest(object, candidates); closest != nil {
+		found.source, found.root = template.scalar.Inner(), closest.Node()
+		found.at = found.source.At(found.root)
+	}
+	return found
+}
+
+// role orders the layers, from the least likely origin of a value to the most likely.
+type role int
+
+const (
+	// otherPatch seems to be for other objects.
+	otherPatch role = iota
+	ownDocument
+	aimedPatch
+)
+
+// layer is the object's document, or a patch.
+type layer struct {
+	source *yamldoc.Source
+	root   *yaml.Node
+	role   role
+}
+
+func (t *Tracer) allLayers() []layer { return t.layers.Get(t.findLayers) }
+
+func (t *Tracer) findLayers() []layer {
+	var (
+		patches []render.WrittenPatch
+		layers  []layer
+	)
+	// The objects of a build that failed are as they are written.
+	if build := t.applied.Build; build == nil || !build.Fails() {
+		if build != nil {
+			patches = build.PatchesFor(t.applied.Object.File())
+		}
+		if maker := t.maker(); maker != nil {
+			patches = append(patches, maker.handedDown()...)
+		}
+	}
+	own := t.own()
+	if own.root != nil {
+		layers = append(layers, layer{own.source, own.root, ownDocument})
+	}
+	for _, patch := range patches {
+		l := layer{patch.Source, patch.Root, otherPatch}
+		if patch.AimsAt(t.applied.Object.Node()) || own.root != nil && patch.AimsAt(own.root) {
+			l.role = aimedPatch
+		}
+		layers = append(layers, l)
+	}
+	slices.SortStableFunc(layers, func(a, b layer) int { return int(a.role - b.role) })
+	return layers
+}
+
+// patchLists are the lists of patches that an object gives to those that it makes. The last is in the Flux Operator's chart.
+var patchLists = [][]string{
+	{"spec", "patchesStrategicMerge"}, {"spec", "patches"}, {"spec", "kustomize", "patches"}, {"spec", "values", "instance", "kustomize", "patches"},
+}
+
+// handedDown lists the patches in the object's spec, wherever they were written.
+func (t *Tracer) handedDown() []render.WrittenPatch {
+	if known := t.applied.handedDown.Load(); known != nil {
+		return *known
+	}
+	var patches []render.WrittenPatch
+	for _, list := range patchLists {
+		for i, item := range t.applied.Object.List(list...) {
+			path := append(slices.Clip(list), strconv.Itoa(i))
+			if text := yamldoc.Get(item, "patch"); text != nil {
+				if written, _ := t.find(append(path, "patch"), text); written.Value != nil {
+					patches = append(patches, render.InlinePatch(written.source, written.Value, yamldoc.Get(item, "target"))...)
+				}
+			} else if written, _ := t.find(path, item); written.Value != nil {
+				patches = append(patches, render.WrittenPatch{Source: written.source, Root: written.Value})
+			}
+		}
+	}
+	// On a loop of makers the answer depends on where tracing started, and so is not shared.
+	if !t.isOnLoop() {
+		t.applied.handedDown.Store(&patches)
+	}
+	return patches
+}
+
+func (t *Tracer) isOnLoop() bool {
+	var seen []*Applied
+	for above := t.applied; above != nil; above = above.By {
+		if slices.Contains(seen, above) {
+			return true
+		}
+		seen = append(seen, above)
+	}
+	return false
+}

@@ -1,0 +1,101 @@
+package render
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/hasher"
+	"sigs.k8s.io/kustomize/api/resource"
+
+	"github.com/fluxhealth/flux-health/internal/tree"
+	"github.com/fluxhealth/flux-health/internal/yamldoc"
+)
+
+// ciphertext starts each value that SOPS has encrypted.
+const ciphertext = "ENC["
+
+// diagnose finds the file behind a failed build. kustomize has no typed errors, names no line, and may print a whole Secret.
+func (o *Outline) diagnose(err error) []Problem {
+	var problems []Problem
+	for _, f := range o.Manifests() {
+		problems = append(problems, ObjectProblems(f)...)
+	}
+	whole := Problem{Kind: BuildFails, Cause: shorten(err)}
+	if strings.Contains(err.Error(), ciphertext) {
+		whole.Kind = Encrypted
+	}
+	// The innermost folder that the error names is the one whose kustomization failed.
+	deepest := -1
+	o.each(func(folder *Outline) {
+		for _, input := range folder.inputs {
+			if strings.Contains(err.Error(), input.Path()) || slices.Contains(folder.patchFiles, input) {
+				problems = append(problems, SyntaxProblems(input)...)
+				if isEncrypted(input) {
+					whole.Kind = Encrypted
+				}
+			}
+		}
+		if at := strings.LastIndex(err.Error(), mount+"/"+folder.dir+"'"); at > deepest && folder.file != nil {
+			whole.At, deepest = folder.file.Line(1), at
+		}
+	})
+	if len(problems) > 0 {
+		return problems
+	}
+	return []Problem{whole}
+}
+
+func isEncrypted(f *tree.File) bool {
+	return bytes.Contains(f.Text(), []byte(ciphertext+"AES256_GCM,"))
+}
+
+// ObjectProblems says why kustomize cannot read a file as objects.
+func ObjectProblems(f *tree.File) (problems []Problem) {
+	if problems = SyntaxProblems(f); problems != nil {
+		return problems
+	}
+	problem := Problem{Kind: BadFile, At: f.Line(1)}
+	defer func() {
+		if recover() != nil {
+			problem.Cause = "kustomize panics on this file"
+			problems = []Problem{problem}
+		}
+	}()
+	_, err := resource.NewFactory(&hasher.Hasher{}).SliceFromBytes(f.Bytes())
+	switch {
+	case err == nil:
+		return nil
+	case f.IsUTF16():
+		problem.Cause = "the file is UTF-16, which kustomize cannot read here; save it as UTF-8"
+	default:
+		problem.Cause = "not a Kubernetes object: " + shorten(err)
+	}
+	return []Problem{problem}
+}
+
+func isLimit(fault *yamldoc.Error) bool { return errors.Is(fault, yamldoc.ErrLimit) }
+
+// smallText is a size at which YAML without aliases can do kustomize no harm.
+const smallText = 4 << 10
+
+func isHarmless(text []byte) bool {
+	return len(text) < smallText && (bytes.IndexByte(text, '&') < 0 || bytes.IndexByte(text, '*') < 0)
+}
+
+// isDangerous reports YAML that kustomize must not get, as it has no limits of its own.
+func isDangerous(fault *yamldoc.Error) bool {
+	return isLimit(fault) || errors.Is(fault, yamldoc.ErrAliasCycle)
+}
+
+// danger returns why kustomize must not get a file, or nil.
+func danger(f *tree.File) error {
+	if f.Err() == nil && isHarmless(f.Bytes()) {
+		return nil
+	}
+	if i := slices.IndexFunc(f.Faults(), isDangerous); i >= 0 {
+		return f.Faults()[i]
+	}
+	return f.Err()
+}

@@ -1,0 +1,136 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/manifest"
+	"github.com/fluxhealth/flux-health/internal/memo"
+	"github.com/fluxhealth/flux-health/internal/tree"
+)
+
+// Outline is what a kustomization includes, known without building it.
+type Outline struct {
+	artifact *tree.Artifact
+	dir      string
+	// file is nil where Flux generates the kustomization.
+	file *tree.File
+	// spec is what kustomize gets: the file's content, less everything that would leave the repository.
+	spec types.Kustomization
+
+	resources, components []include
+	// inputs are the other files that it reads. patchFiles are those among them that hold patches or plugins.
+	inputs, patchFiles []*tree.File
+	problems           []Problem
+
+	// These sum up the folder and all that it includes. weight counts objects and folders, and height nested folders.
+	weight, height         int
+	hasProblems, ownSchema bool
+	// dependsOnRoute reports a loop or too deep a nesting, where the outline differs by the folder that a build starts at.
+	dependsOnRoute bool
+
+	ownPatches memo.Value[[]WrittenPatch]
+}
+
+// include is a file or a folder under resources or components.
+type include struct {
+	file   *tree.File
+	folder *Outline
+}
+
+func (i include) path() string {
+	if i.file != nil {
+		return i.file.Path()
+	}
+	return i.folder.dir
+}
+
+func (o *Outline) includes() []include { return slices.Concat(o.resources, o.components) }
+
+// Dir returns its folder.
+func (o *Outline) Dir() string { return o.dir }
+
+// File returns its kustomization file, or nil where Flux generates one.
+func (o *Outline) File() *tree.File { return o.file }
+
+// IsComponent reports that its kustomization is a Component.
+func (o *Outline) IsComponent() bool { return o.spec.Kind == types.ComponentKind }
+
+// Includes returns the paths of its direct resources and components.
+func (o *Outline) Includes() []string { return lists.Map(o.includes(), include.path) }
+
+// Inputs returns the other files that it reads directly: patches, replacements, and what generators load.
+func (o *Outline) Inputs() []*tree.File { return slices.Clip(o.inputs) }
+
+// Manifests returns the files whose objects a build of it holds.
+func (o *Outline) Manifests() []*tree.File {
+	var files []*tree.File
+	o.each(func(folder *Outline) {
+		for _, child := range folder.includes() {
+			if child.file != nil {
+				files = append(files, child.file)
+			}
+		}
+	})
+	return files
+}
+
+// Files returns every file that a build of it reads.
+func (o *Outline) Files() []*tree.File {
+	files := o.Manifests()
+	o.each(func(folder *Outline) {
+		if files = append(files, folder.inputs...); folder.file != nil {
+			files = append(files, folder.file)
+		}
+	})
+	return files
+}
+
+// Problems returns those that show without a build, in it and in all that it includes.
+func (o *Outline) Problems() []Problem {
+	var problems []Problem
+	if o.hasProblems {
+		o.each(func(folder *Outline) { problems = append(problems, folder.problems...) })
+	}
+	return lists.Distinct(problems)
+}
+
+// each calls visit once on the folder and on every folder below it, those that are built first coming first.
+func (o *Outline) each(visit func(*Outline)) {
+	seen := map[*Outline]bool{}
+	var descend func(*Outline)
+	descend = func(folder *Outline) {
+		if folder == nil || seen[folder] {
+			return
+		}
+		seen[folder] = true
+		for _, child := range folder.includes() {
+			descend(child.folder)
+		}
+		visit(folder)
+	}
+	descend(o)
+}
+
+// asWritten reads its files without kustomize, in the namespace that the outermost kustomization sets.
+func (o *Outline) asWritten(namespace string, seen map[*Outline]bool) []*manifest.Object {
+	if seen[o] {
+		return nil
+	}
+	seen[o] = true
+	namespace = cmp.Or(namespace, o.spec.Namespace)
+	var objects []*manifest.Object
+	for _, child := range o.includes() {
+		if child.folder != nil {
+			objects = append(objects, child.folder.asWritten(namespace, seen)...)
+			continue
+		}
+		for _, written := range child.file.Objects() {
+			objects = append(objects, written.WithNamespace(namespace))
+		}
+	}
+	return objects
+}

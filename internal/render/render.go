@@ -1,0 +1,122 @@
+// Package render makes the objects that Flux would apply from the files of a tree. It uses no network, runs no program
+// and reads nothing outside the tree. Everything in it is safe for concurrent use, and no caller may change a result.
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/fluxhealth/flux-health/internal/manifest"
+	"github.com/fluxhealth/flux-health/internal/memo"
+	"github.com/fluxhealth/flux-health/internal/tree"
+)
+
+// The limits on the objects and folders of one build. kustomize itself takes quadratic time.
+const (
+	maxBuildWeight     = 100_000
+	maxKustomizeWeight = 5_000
+)
+
+// Options say how to render. The zero value will do.
+type Options struct {
+	// Watch is told, from any goroutine, when kustomize starts on a folder, and returns what to call when it ends.
+	Watch func(dir string) (done func())
+}
+
+// Renderer builds folders, and remembers what it has built.
+type Renderer struct {
+	watch func(dir string) (done func())
+
+	kustomizations memo.Map[*tree.File, *kustomizationFile]
+	// folders holds the *Outline for each folderKey that another folder includes.
+	folders  sync.Map
+	outlines memo.Map[buildKey, *Outline]
+	builds   memo.Map[buildKey, *Build]
+}
+
+type buildKey struct {
+	folderKey
+	additions string
+}
+
+// Build is the result of building a folder, before variables are substituted.
+type Build struct {
+	// Objects are in kustomize's order. When the build fails they are read as they are written.
+	Objects  []*manifest.Object
+	Problems []Problem
+	Outline  *Outline
+
+	patches memo.Value[[]scopedPatches]
+}
+
+// Fails reports that one of its problems stopped it.
+func (b *Build) Fails() bool { return slices.ContainsFunc(b.Problems, Problem.Fails) }
+
+// New returns a Renderer.
+func New(options Options) *Renderer {
+	if options.Watch == nil {
+		options.Watch = func(string) func() { return func() {} }
+	}
+	return &Renderer{watch: options.Watch}
+}
+
+// Outline returns what a build of a folder would read, with some more components. dir is a path as Find returns it.
+func (r *Renderer) Outline(a *tree.Artifact, dir string, components []string) *Outline {
+	return r.outlines.Get(buildKey{folderKey{a, dir}, strings.Join(components, "\x00")}, func() *Outline {
+		return r.top(a, dir, additions{Components: components})
+	})
+}
+
+// Build builds a folder for a Flux Kustomization, which may be nil. dir is a path as Find returns it.
+// Kustomizations that add the same to a folder get the same *Build.
+func (r *Renderer) Build(a *tree.Artifact, dir string, kustomization *manifest.Object) *Build {
+	var spec *yaml.Node
+	if kustomization != nil {
+		spec = kustomization.Get("spec")
+	}
+	return r.builds.Get(buildKey{folderKey{a, dir}, additionsKey(spec)}, func() *Build {
+		added, err := additionsOf(spec)
+		if err != nil {
+			return failed(r.Outline(a, dir, nil), Problem{Kind: BuildFails, Cause: err.Error()})
+		}
+		return r.build(r.top(a, dir, added))
+	})
+}
+
+func (r *Renderer) build(top *Outline) *Build {
+	overLimit := func(limit int) *Build {
+		return failed(top, Problem{Kind: OverLimit, Cause: fmt.Sprintf("over the limit of %d objects and folders in a build", limit)})
+	}
+	problems := top.Problems()
+	switch {
+	case slices.ContainsFunc(problems, Problem.Fails):
+		return failed(top)
+	case top.weight > maxBuildWeight:
+		return overLimit(maxBuildWeight)
+	case top.weight > maxKustomizeWeight:
+		return overLimit(maxKustomizeWeight)
+	}
+	objects, err := r.buildWithKustomize(top)
+	if err != nil {
+		return failed(top, top.diagnose(err)...)
+	}
+	return &Build{Objects: slices.Clip(objects), Problems: problems, Outline: top}
+}
+
+func failed(top *Outline, problems ...Problem) *Build {
+	return &Build{Objects: slices.Clip(top.asWritten("", map[*Outline]bool{})), Problems: slices.Concat(top.Problems(), problems), Outline: top}
+}
+
+// ReadFiles takes the objects of some files as they are written. A file with a problem still gives those that parse.
+func ReadFiles(files []*tree.File) *Build {
+	b := &Build{Outline: &Outline{}}
+	for _, f := range files {
+		b.Objects, b.Problems = append(b.Objects, f.Objects()...), append(b.Problems, ObjectProblems(f)...)
+		b.Outline.resources = append(b.Outline.resources, include{file: f})
+	}
+	return b
+}
