@@ -31,6 +31,50 @@ type Fields struct {
 	Complete bool
 	// NeverWritten lists the paths that the schema has and the operator leaves out.
 	NeverWritten []string
+	// Enums holds the strings that a CRD allows at a path. A shape file has Values in their place.
+	Enums map[string][]string
+}
+
+// Lacks reports a path that the schema rules out. Nothing is ruled out below a top-level key that it does not describe.
+func (f Fields) Lacks(path string) bool {
+	parent, step := parentOf(path)
+	if f.Types[path] != "" || parent == "" {
+		return false
+	}
+	switch f.Types[parent] {
+	case "":
+		return f.Lacks(parent)
+	case Any, Map:
+		return false
+	case Object: // a macro over an object goes through its keys
+		return f.Complete && step != "[]"
+	case List:
+		return step != "[]"
+	default:
+		return true
+	}
+}
+
+// Holds reports whether a value of an unstructured object can be of the type. An unknown type holds any.
+func (t FieldType) Holds(value any) bool {
+	if t == "" || t == Any {
+		return true
+	}
+	switch value.(type) {
+	case string:
+		return t == String
+	case bool:
+		return t == Boolean
+	case int64:
+		return t == Integer || t == Number
+	case float64:
+		return t == Number
+	case []any:
+		return t == List
+	case map[string]any:
+		return t == Object || t == Map
+	}
+	return false
 }
 
 // Below lists the names of the fields directly below a path, sorted.
@@ -70,32 +114,21 @@ func (f Fields) misfit(path string, value any) string {
 	case !known, value == nil, want == Any:
 		return ""
 	}
-	fits := false
 	switch value := value.(type) {
-	case string:
-		fits = want == String
-	case bool:
-		fits = want == Boolean
-	case int64:
-		fits = want == Integer || want == Number
-	case float64:
-		fits = want == Number
 	case []any:
 		for _, item := range value {
 			if bad := f.misfit(path+"[]", item); bad != "" {
 				return bad
 			}
 		}
-		fits = want == List
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			if bad := f.misfit(path+"."+key, value[key]); bad != "" && want == Object {
 				return bad
 			}
 		}
-		fits = want == Object || want == Map
 	}
-	if fits {
+	if want.Holds(value) {
 		return ""
 	}
 	return path

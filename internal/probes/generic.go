@@ -34,6 +34,11 @@ type axis struct {
 
 // Generic builds probes from the fields and literals that a check's clauses name.
 func Generic(apiVersion, kind string, trees []*celtree.Tree) Set {
+	return WithSchema(apiVersion, kind, trees, shapes.Fields{})
+}
+
+// WithSchema is Generic for a kind whose CRD is known. No probe has a field, a type or a value that the schema rules out.
+func WithSchema(apiVersion, kind string, trees []*celtree.Tree, fields shapes.Fields) Set {
 	fresh := func() map[string]any {
 		return map[string]any{"apiVersion": apiVersion, "kind": kind, "metadata": map[string]any{"name": "example", "generation": int64(1)}}
 	}
@@ -41,7 +46,10 @@ func Generic(apiVersion, kind string, trees []*celtree.Tree) Set {
 		probe("no-status", "no status", fresh()),
 		probe("empty-status", "empty status", with(fresh(), "status", map[string]any{})),
 	}}
-	axes := axesOf(trees)
+	axes := axesOf(trees, fields)
+	for i := range axes {
+		set.Exhaustive = axes[i].fit(fields, trees) && set.Exhaustive
+	}
 	if list, _, found := strings.Cut(firstListPath(axes), "[]"); found {
 		empty := fresh()
 		put(empty, list, []any{})
@@ -69,7 +77,7 @@ func Generic(apiVersion, kind string, trees []*celtree.Tree) Set {
 			set.Filled = append(set.Filled, probe(fmt.Sprintf("generic-%d", len(set.Filled)+1), label(axes, combination, present), object))
 		}
 	}
-	if types.path != "" && len(set.Filled) > 0 {
+	if types.path != "" && len(set.Filled) > 0 && len(fields.Enums[types.path]) == 0 {
 		object := with(fresh(), "status", map[string]any{})
 		for i, axis := range axes {
 			put(object, axis.path, combinations[0][i])
@@ -81,12 +89,12 @@ func Generic(apiVersion, kind string, trees []*celtree.Tree) Set {
 }
 
 // axesOf lists the leaves that the trees read, each with the values that they tell apart.
-func axesOf(trees []*celtree.Tree) []axis {
+func axesOf(trees []*celtree.Tree, fields shapes.Fields) []axis {
 	var axes []axis
 	for _, tree := range trees {
 		for _, read := range tree.Reads {
 			path := read.Path()
-			if path != "metadata.generation" && !slices.ContainsFunc(axes, func(a axis) bool { return a.path == path || isBelow(a.path, path) }) {
+			if path != "metadata.generation" && !fields.Lacks(path) && !slices.ContainsFunc(axes, func(a axis) bool { return a.path == path || isBelow(a.path, path) }) {
 				axes = append(slices.DeleteFunc(axes, func(a axis) bool { return isBelow(path, a.path) }), axis{path: path})
 			}
 		}
