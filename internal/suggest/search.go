@@ -109,7 +109,11 @@ func (s *search) signsOf(all []*shapes.Shape) []test {
 					continue
 				}
 				plain = append(plain, s.condition(c.name, c.status, reasons, false))
-				fresh = append(fresh, s.condition(c.name, c.status, reasons, true))
+				if c.fresh && len(shape.ValuesAt("status.observedGeneration")) == 0 {
+					fresh = append(fresh, s.condition(c.name, c.status, reasons, true))
+				} else if c.fresh {
+					values = append(values, s.condition(c.name, c.status, reasons, true))
+				}
 			}
 		}
 		for _, path := range s.scalarPaths() {
@@ -118,14 +122,14 @@ func (s *search) signsOf(all []*shapes.Shape) []test {
 			}
 		}
 	}
-	return slices.Concat(plain, values, fresh, s.signals)
+	return slices.Concat(fresh, plain, values, s.signals)
 }
 
 // currentTests picks tests that hold on every healthy shape until they rule out all that must not pass.
 func (s *search) currentTests(failing []test) []test {
 	healthy, degraded := s.of(shapes.Healthy), s.of(shapes.Degraded)
 	open := lists.Keep(s.judged, func(shape *shapes.Shape) bool {
-		return shape.LooksLike == "" && (AsksForHollow(shape) ||
+		return shape.LooksLike == "" && (shape.Class == shapes.Hollow ||
 			slices.Contains([]shapes.Class{shapes.Progressing, shapes.Retrying, shapes.Blocked, shapes.Terminal}, shape.Class))
 	})
 	candidates := slices.DeleteFunc(s.marksOfHealth(healthy, open), func(t test) bool { return t.count(healthy) < len(healthy) })
@@ -148,6 +152,12 @@ func (s *search) currentTests(failing []test) []test {
 		open = lists.Keep(open, func(shape *shapes.Shape) bool {
 			return best.holds(shape) && !slices.ContainsFunc(failing, func(t test) bool { return t.holds(shape) })
 		})
+	}
+	stale := lists.Keep(unwelcome, func(shape *shapes.Shape) bool { return shape.Class == shapes.Stale && shape.LooksLike == "" })
+	for _, t := range candidates {
+		if strings.Contains(t.signal, "metadata.generation") && t.count(stale) < len(stale) {
+			chosen, stale = append(chosen, t), lists.Keep(stale, t.holds)
+		}
 	}
 	return merge(chosen)
 }

@@ -23,6 +23,9 @@ type Suggestion struct {
 	Notes []string
 	// Proved reports that Flux's evaluator finds no verdict that a rule would report as an error or a warning.
 	Proved bool
+	// PassesBroken, FailsUntilFixed and FailsAfterEdit are the shapes that Notes own up to: those that are Current though they do
+	// not work, those that are Failed though they clear with no edit, and those whose failure can outlast the edit that fixes it.
+	PassesBroken, FailsUntilFixed, FailsAfterEdit []*shapes.Shape
 }
 
 // For searches the kind's conditions and values for the fewest tests that sort its shapes rightly.
@@ -91,6 +94,22 @@ func (s *Suggestion) explain() {
 	note("It can pass with nothing usable behind it on: %s.", labels(func(row eval.Row) bool {
 		return !wrong(row) && (row.Mistake() == eval.Hollow || row.Mistake() == eval.FalseReady)
 	}))
+	for _, row := range s.Rows {
+		if row.Mistake() == eval.Hollow || row.Mistake() == eval.FalseReady {
+			s.PassesBroken = append(s.PassesBroken, row.Shape)
+		}
+		if row.Verdict == eval.Failed && row.Shape.Class == shapes.Blocked {
+			s.FailsUntilFixed = append(s.FailsUntilFixed, row.Shape)
+		}
+		if row.Verdict == eval.Failed && len(row.Shape.ValuesAt("status.observedGeneration")) == 0 && !strings.Contains(s.Check.Failed, "metadata.generation") {
+			s.FailsAfterEdit = append(s.FailsAfterEdit, row.Shape)
+		}
+	}
+	note("It fails at once on states that take a person, though the operator would notice their fix: %s.",
+		labels(func(row eval.Row) bool { return slices.Contains(s.FailsUntilFixed, row.Shape) }))
+	if s.FailsAfterEdit != nil {
+		s.Notes = append(s.Notes, "Just after the edit that fixes a failure, it can fail once more on the last generation's status.")
+	}
 	if slices.ContainsFunc(s.Rows, func(row eval.Row) bool { return row.Mistake() == eval.Stale }) {
 		s.Notes = append(s.Notes, "Just after an edit, it can pass on the last generation's status.")
 	}
