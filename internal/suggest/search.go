@@ -129,7 +129,7 @@ func (s *search) signsOf(all []*shapes.Shape) []test {
 func (s *search) currentTests(failing []test) []test {
 	healthy, degraded := s.of(shapes.Healthy), s.of(shapes.Degraded)
 	open := lists.Keep(s.judged, func(shape *shapes.Shape) bool {
-		return shape.LooksLike == "" && (shape.Class == shapes.Hollow ||
+		return shape.LooksLike == "" && (AsksForHollow(shape) ||
 			slices.Contains([]shapes.Class{shapes.Progressing, shapes.Retrying, shapes.Blocked, shapes.Terminal}, shape.Class))
 	})
 	candidates := slices.DeleteFunc(s.marksOfHealth(healthy, open), func(t test) bool { return t.count(healthy) < len(healthy) })
@@ -153,10 +153,10 @@ func (s *search) currentTests(failing []test) []test {
 			return best.holds(shape) && !slices.ContainsFunc(failing, func(t test) bool { return t.holds(shape) })
 		})
 	}
-	stale := lists.Keep(unwelcome, func(shape *shapes.Shape) bool { return shape.Class == shapes.Stale && shape.LooksLike == "" })
+	unwelcome = lists.Keep(unwelcome, func(shape *shapes.Shape) bool { return shape.LooksLike == "" })
 	for _, t := range candidates {
-		if strings.Contains(t.signal, "metadata.generation") && t.count(stale) < len(stale) {
-			chosen, stale = append(chosen, t), lists.Keep(stale, t.holds)
+		if t.signal != "" && t.count(unwelcome) < len(unwelcome) && t.count(degraded) == len(degraded) {
+			chosen, unwelcome = append(chosen, t), lists.Keep(unwelcome, t.holds)
 		}
 	}
 	return merge(chosen)
