@@ -28,10 +28,15 @@ type Suggestion struct {
 	PassesBroken, FailsUntilFixed, FailsAfterEdit []*shapes.Shape
 }
 
+// worksWithNoStatus reports a version of the operator from before it began to write the kind's status.
+func worksWithNoStatus(kind *shapes.Kind) bool {
+	return len(kind.Shapes) == 1 && kind.Shapes[0].Class == shapes.Healthy && kind.Shapes[0].Object["status"] == nil
+}
+
 // For searches the kind's conditions and values for the fewest tests that sort its shapes rightly.
 // The search uses plain comparisons; the proof is Flux's.
 func For(ctx context.Context, kind *shapes.Kind) (*Suggestion, error) {
-	if kind.WritesNoStatus {
+	if kind.WritesNoStatus || worksWithNoStatus(kind) {
 		return &Suggestion{
 			Kind: kind, Check: eval.Check{Current: "true"}, Rows: eval.BuiltinTable(kind.Shapes), Proved: true,
 			Notes: []string{"There is no failed clause: nothing writes a status to this kind, so it needs no entry. Flux calls it Current once it is applied."},
