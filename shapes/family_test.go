@@ -32,19 +32,23 @@ func placeOf(t *testing.T, catalogue *shapes.Catalogue, name string) string {
 
 func TestMembersByGroup(t *testing.T) {
 	for name, want := range map[string]string{
-		"Instance.rds.aws.upbound.io":               "crossplane-managed-resource Cluster",
-		"Instance.rds.aws.m.upbound.io":             "crossplane-managed-resource Namespaced",
-		"Release.helm.m.crossplane.io":              "crossplane-managed-resource Namespaced",
-		"Object.kubernetes.crossplane.io":           "crossplane-managed-resource",
-		"IdentityProviderConfig.eks.aws.upbound.io": "crossplane-managed-resource Cluster",
-		"Role.iam.aws.crossplane.io":                "its own file",
-		"ProviderConfig.aws.upbound.io":             "",
-		"ClusterProviderConfig.aws.m.upbound.io":    "",
-		"Operation.ops.crossplane.io":               "",
-		"ControlPlane.spaces.upbound.io":            "",
-		"bucket.s3.aws.upbound.io":                  "",
-		".s3.aws.upbound.io":                        "",
-		"Bucket.notupbound.io":                      "",
+		"Instance.rds.aws.upbound.io":                "crossplane-managed-resource Cluster",
+		"Instance.rds.aws.m.upbound.io":              "crossplane-managed-resource Namespaced",
+		"Release.helm.m.crossplane.io":               "crossplane-managed-resource Namespaced",
+		"Object.kubernetes.crossplane.io":            "crossplane-managed-resource",
+		"IdentityProviderConfig.eks.aws.upbound.io":  "crossplane-managed-resource Cluster",
+		"Role.iam.aws.crossplane.io":                 "its own file",
+		"ProviderConfig.aws.upbound.io":              "",
+		"ClusterProviderConfig.aws.m.upbound.io":     "",
+		"Operation.ops.crossplane.io":                "",
+		"ControlPlane.spaces.upbound.io":             "",
+		"bucket.s3.aws.upbound.io":                   "",
+		".s3.aws.upbound.io":                         "",
+		"Table.dynamodb.services.k8s.aws":            "ack-resource Namespaced",
+		"FieldExport.services.k8s.aws":               "",
+		"SQLInstance.sql.cnrm.cloud.google.com":      "config-connector-resource Namespaced",
+		"ConfigConnector.core.cnrm.cloud.google.com": "",
+		"Bucket.notupbound.io":                       "",
 	} {
 		assert.Equal(t, want, placeOf(t, shapes.Builtin(), name), name)
 	}
