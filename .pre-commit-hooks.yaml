@@ -1,9 +1,10 @@
 # A change to a parent, a patch or the config can break a check in another file, and so can a deletion,
 # for which pre-commit passes no file at all. So both hooks always run, on the whole repository.
+# They read the index, since pre-commit leaves untracked files in the work tree.
 - id: flux-health
   name: flux-health
   description: Lints Flux health checks. pre-commit builds the tool.
-  entry: flux-health lint
+  entry: flux-health lint --staged
   language: golang
   pass_filenames: false
   always_run: true
@@ -11,7 +12,7 @@
 - id: flux-health-system
   name: flux-health
   description: Lints Flux health checks with the flux-health on your PATH.
-  entry: flux-health lint
+  entry: flux-health lint --staged
   language: system
   pass_filenames: false
   always_run: true

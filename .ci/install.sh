@@ -39,7 +39,12 @@ for hook in flux-health flux-health-system; do
   refused flap-prone git commit -m "A check that flaps"
 
   "$scratch/installed/flux-health" lint --fix
-  git commit -qam "The mended check"
+  refused flap-prone git commit -m "A fix that is not staged"
+  git commit -qam "The fixed check"
+
+  git rm -q --cached apps/shop-db/mariadb.yaml
+  refused build-failed git commit -m "A file that is only in the work tree"
+  git add .
 
   git rm -q apps/shop-db/mariadb.yaml
   refused build-failed git commit -m "A deletion alone"

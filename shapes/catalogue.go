@@ -98,7 +98,7 @@ func (c *Catalogue) With(files fs.FS, root string) (*Catalogue, error) {
 	err := fs.WalkDir(files, root, func(name string, entry fs.DirEntry, err error) error {
 		extension := path.Ext(name)
 		switch {
-		case err != nil || entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, extension):
+		case err != nil || entry.IsDir() || name != root && !slices.Contains([]string{".yaml", ".yml", ".json"}, extension):
 		case strings.TrimSuffix(entry.Name(), extension) == "operator":
 			operatorFiles = append(operatorFiles, name)
 		default:

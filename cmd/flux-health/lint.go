@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,12 +29,13 @@ func newLintCommand() *cobra.Command {
 
 PATH defaults to the current folder. A PATH inside a git repository is walked in that repository's
 context, and narrows what is reported. - reads manifests from standard input.`,
-		Example: "  flux-health lint\n  flux-health lint --base origin/main --format github\n  helm template . | flux-health lint -",
+		Example: "  flux-health lint\n  flux-health lint --base origin/main --format github\n  flux-health lint --staged\n  helm template . | flux-health lint -",
 	}
 	flags := addWalkFlags(command, "report only the findings that are new since `REV`")
 	out := addOutput(command, formatText, formatJSON, formatSARIF, formatGitHub, formatGitLab, formatJUnit)
 	failOn := addChoice(command, "fail-on", "the level from which findings give exit status 1", string(lint.Error), string(lint.Warning), string(lint.Note))
 	mend := command.Flags().Bool("fix", false, "apply the replacements that are certain")
+	command.Flags().BoolVar(&flags.staged, "staged", false, "lint what git commit would record, in place of the work tree")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if *mend && slices.Contains(paths, "-") {
 			return errors.New("--fix changes files, so it does not go with standard input")
@@ -43,14 +45,19 @@ context, and narrows what is reported. - reads manifests from standard input.`,
 			return err
 		}
 		result, err := repo.findings(command.Context(), *mend)
-		if err != nil {
+		if err = cmp.Or(err, repo.close()); err != nil {
 			return err
 		}
+		repo.warnOfGit()
 		result.FailOn = lint.Severity(failOn.value)
 		if err := writeFindings(command, out, result); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(result.Findings, func(f lint.Finding) bool { return f.Severity.AtLeast(result.FailOn) }) {
+		standing := result.Findings
+		if flags.staged { // a fix is in the work tree, so the commit still has the finding
+			standing = slices.Concat(standing, result.Fixed)
+		}
+		if slices.ContainsFunc(standing, func(f lint.Finding) bool { return f.Severity.AtLeast(result.FailOn) }) {
 			return errFindings
 		}
 		return nil
@@ -90,7 +97,11 @@ func (r *repository) findings(ctx context.Context, mend bool) (report.Lint, erro
 }
 
 func (r *repository) fix(ctx context.Context, wanted func(*lint.Report) []lint.Finding) (*lint.Report, []lint.Finding, error) {
-	plan, err := fix.Make(r.files, func(files fs.FS) (*lint.Report, error) { return r.lint(ctx, files) }, wanted)
+	makePlan := fix.Make
+	if r.index != nil {
+		makePlan = r.planStaged
+	}
+	plan, err := makePlan(r.files, func(files fs.FS) (*lint.Report, error) { return r.lint(ctx, files) }, wanted)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fluxhealth/flux-health/internal/checkout"
 	"github.com/fluxhealth/flux-health/internal/config"
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/lint"
@@ -30,7 +31,7 @@ type walkFlags struct {
 	roots              []string
 	sources, variables map[string]string
 	base               string
-	probes             bool
+	probes, staged     bool
 }
 
 func addWalkFlags(command *cobra.Command, baseUsage string) *walkFlags {
@@ -44,14 +45,16 @@ func addWalkFlags(command *cobra.Command, baseUsage string) *walkFlags {
 	return f
 }
 
-// repository is what lint and table read: a work tree, or standard input.
+// repository is what lint and table read: a work tree, its index, or standard input.
 type repository struct {
 	*settings
 	flags    *walkFlags
 	files    fs.FS
-	remotes  []string
 	rendered bool
 	stderr   io.Writer
+	// work is nil for standard input, and index is nil without --staged.
+	work  *checkout.WorkTree
+	index *checkout.Revision
 }
 
 func (f *walkFlags) open(command *cobra.Command, paths []string) (*repository, error) {
@@ -63,6 +66,9 @@ func (f *walkFlags) open(command *cobra.Command, paths []string) (*repository, e
 		if len(paths) > 1 || f.base != "" {
 			return nil, errors.New("- reads standard input, and goes with neither another path nor --base")
 		}
+		if f.staged {
+			return nil, errors.New("--staged reads git's index, so it does not go with standard input")
+		}
 		text, err := io.ReadAll(io.LimitReader(command.InOrStdin(), maxStdinBytes+1))
 		if err != nil {
 			return nil, err
@@ -72,14 +78,25 @@ func (f *walkFlags) open(command *cobra.Command, paths []string) (*repository, e
 		}
 		r.files, paths = fstest.MapFS{stdinName: {Data: text}}, nil
 	}
-	var err error
-	if r.settings, err = f.load(paths...); err != nil {
+	opened, err := openCheckout(paths)
+	if err != nil {
 		return nil, err
 	}
+	configured := opened.Root.FS()
 	if r.rendered {
-		r.checkout.Scope = []string{"."}
+		opened.Scope = []string{"."}
 	} else {
-		r.files, r.remotes = r.checkout.WorkTree(command.Context())
+		r.work = opened.WorkTree(command.Context())
+		r.files = r.work
+	}
+	if f.staged {
+		if err := r.openIndex(command.Context()); err != nil {
+			return nil, err
+		}
+		configured = r.index
+	}
+	if r.settings, err = f.loadFrom(opened, configured); err != nil {
+		return nil, cmp.Or(r.close(), err)
 	}
 	return r, nil
 }
@@ -87,7 +104,7 @@ func (f *walkFlags) open(command *cobra.Command, paths []string) (*repository, e
 // options lays the flags over a config file.
 func (r *repository) options(from *config.Config) (lint.Options, error) {
 	options := lint.Options{
-		Catalogue: r.catalogue, Versions: r.pins(from), Levels: from.Rules, Ignore: from.Ignore, Remotes: r.remotes,
+		Catalogue: r.catalogue, Versions: r.pins(from), Levels: from.Rules, Ignore: from.Ignore,
 		Sources: map[string]lint.Source{}, Variables: map[string]string{}, Rendered: r.rendered, Probes: r.flags.probes,
 	}
 	maps.Copy(options.Variables, from.Variables)
@@ -95,15 +112,18 @@ func (r *repository) options(from *config.Config) (lint.Options, error) {
 	if r.rendered {
 		return options, nil
 	}
+	options.Remotes = r.work.Remotes()
 	for name, dir := range from.Sources {
-		options.Sources[name] = lint.Source{Dir: config.Clean(dir)}
+		options.Sources[name] = r.sourceAt(config.Clean(dir))
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.flags.sources)) {
 		dir, inside, err := r.locate(r.flags.sources[name])
 		if err != nil {
 			return options, fmt.Errorf("--source: %w", err)
 		}
-		if options.Sources[name] = (lint.Source{Dir: dir}); !inside {
+		if inside {
+			options.Sources[name] = r.sourceAt(dir)
+		} else {
 			options.Sources[name] = lint.Source{Dir: dir, FS: os.DirFS(r.flags.sources[name])}
 		}
 	}
@@ -120,6 +140,23 @@ func (r *repository) options(from *config.Config) (lint.Options, error) {
 		}
 	}
 	return options, nil
+}
+
+// sourceAt returns the source in a folder below the root. A clone there is a tree of its own, and no revision has it.
+func (r *repository) sourceAt(dir string) lint.Source {
+	if r.work.InNested(dir) {
+		if clone, err := fs.Sub(r.checkout.Root.FS(), dir); err == nil {
+			return lint.Source{Dir: dir, FS: clone}
+		}
+	}
+	return lint.Source{Dir: dir}
+}
+
+// warnOfGit shows why git could not describe the work tree.
+func (r *repository) warnOfGit() {
+	if r.work != nil && r.work.Err() != nil {
+		say(r.stderr, "flux-health: warning: files that git ignores may have been read too: %s", r.work.Err())
+	}
 }
 
 // locate takes a flag's folder from the current folder or, failing that, from the repository's root.
@@ -150,10 +187,14 @@ func (r *repository) run(ctx context.Context, files fs.FS, options lint.Options)
 
 // lintBase lints the revision of --base under its own config file, or under today's if it has none that loads.
 func (r *repository) lintBase(ctx context.Context) (_ *lint.Report, commit string, err error) {
-	if commit, err = r.checkout.Base(ctx, r.flags.base); err != nil {
+	base, err := r.checkout.Base(ctx, r.flags.base)
+	if err != nil {
 		return nil, "", err
 	}
-	revision, err := r.checkout.At(ctx, commit)
+	if base.Caveat != "" {
+		say(r.stderr, "flux-health: --base: %s", base.Caveat)
+	}
+	revision, err := r.work.At(ctx, base.Commit)
 	if err != nil {
 		return nil, "", err
 	}
@@ -176,7 +217,7 @@ func (r *repository) lintBase(ctx context.Context) (_ *lint.Report, commit strin
 	if err != nil {
 		return nil, "", fmt.Errorf("at %s: %w", r.flags.base, err)
 	}
-	return report, commit, nil
+	return report, base.Commit, nil
 }
 
 func (r *repository) wantsFinding(f lint.Finding) bool {

@@ -41,21 +41,32 @@ type settings struct {
 	flags     *catalogueFlags
 }
 
-// load opens the repository around the paths, or around the current folder when there are none.
-func (f *catalogueFlags) load(paths ...string) (*settings, error) {
+// load reads the settings of the repository around the current folder.
+func (f *catalogueFlags) load() (*settings, error) {
+	opened, err := openCheckout(nil)
+	if err != nil {
+		return nil, err
+	}
+	return f.loadFrom(opened, opened.Root.FS())
+}
+
+// openCheckout opens the repository around the paths, or around the current folder when there are none.
+func openCheckout(paths []string) (*checkout.Checkout, error) {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	s := &settings{flags: f, catalogue: shapes.Builtin()}
+	return checkout.Open(paths, config.Names)
+}
+
+// loadFrom reads the config file, and the shapes that it names, from one tree of a checkout.
+func (f *catalogueFlags) loadFrom(opened *checkout.Checkout, files fs.FS) (*settings, error) {
+	s := &settings{flags: f, checkout: opened, catalogue: shapes.Builtin()}
 	var err error
-	if s.checkout, err = checkout.Open(paths, config.Names); err != nil {
-		return nil, err
-	}
-	if s.config, err = f.readConfig(s.checkout.Root.FS()); err != nil {
+	if s.config, err = f.readConfig(files); err != nil {
 		return nil, err
 	}
 	for _, dir := range s.config.Shapes {
-		if s.catalogue, err = s.catalogue.With(s.checkout.Root.FS(), config.Clean(dir)); err != nil {
+		if s.catalogue, err = s.catalogue.With(files, config.Clean(dir)); err != nil {
 			return nil, fmt.Errorf("shapes: %w", err)
 		}
 	}
@@ -113,8 +124,7 @@ func (s *settings) kind(ctx context.Context, name string) (*shapes.Kind, lint.Pi
 	}
 	pin, pinned := s.pins(s.config)[all.Operator.Name]
 	if !pinned && (s.checkout.InGit || s.config.Name != "") { // any other folder may be a whole disk
-		files, _ := s.checkout.WorkTree(ctx)
-		installs, err := walk.Installs(ctx, files, all.Operator.Artifacts())
+		installs, err := walk.Installs(ctx, s.checkout.WorkTree(ctx), all.Operator.Artifacts())
 		if err != nil {
 			return nil, pin, err
 		}

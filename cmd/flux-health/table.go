@@ -38,6 +38,7 @@ With --base, it shows only the checks that changed, before and after.`,
 		if err != nil {
 			return err
 		}
+		repo.warnOfGit()
 		shown := repo.narrow(whole)
 		shown.Checks, shown.Skipped = lists.Keep(shown.Checks, filter.keeps), append(shown.Skipped, unreadable(shown.Findings)...)
 		if flags.base == "" {

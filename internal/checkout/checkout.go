@@ -1,17 +1,14 @@
-// Package checkout opens a repository as a file system: its work tree, or a git revision of it.
+// Package checkout opens a repository as a file system: its work tree, its index, or a git revision of it.
 package checkout
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // Checkout is the repository around some paths.
@@ -117,37 +114,10 @@ func (c *Checkout) InScope(name string) bool {
 
 func holds(dir, name string) bool { return name == dir || strings.HasPrefix(name, dir+"/") }
 
-// WorkTree returns the files on disk, less those that git ignores, since Flux never sees them.
-// It also returns the addresses of the git remotes. Without git on the PATH, nothing is ignored.
-func (c *Checkout) WorkTree(ctx context.Context) (files fs.FS, remotes []string) {
-	// The walk opens only what it has listed as a regular file, so it needs no os.Root, which opens each folder on the way.
-	tree := workTree{ReadLinkFS: os.DirFS(c.Dir).(fs.ReadLinkFS), hidden: map[string]bool{}}
-	if !c.InGit {
-		return tree, nil
-	}
-	var group sync.WaitGroup
-	group.Go(func() {
-		lines, _ := c.git(ctx, "config", "--get-regexp", `^remote\..*\.url$`) // it fails when there is none
-		for line := range strings.Lines(lines) {
-			_, address, _ := strings.Cut(strings.TrimSpace(line), " ")
-			remotes = append(remotes, address)
-		}
-	})
-	ignored, _ := c.git(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	for name := range strings.SplitSeq(ignored, "\x00") {
-		name = strings.TrimSuffix(name, "/")
-		tree.hidden[name] = !slices.ContainsFunc(c.Scope, func(scope string) bool { return holds(name, scope) })
-	}
-	group.Wait()
-	return tree, remotes
-}
+// onDisk returns where a path from the root is.
+func (c *Checkout) onDisk(name string) string { return filepath.Join(c.Dir, filepath.FromSlash(name)) }
 
-type workTree struct {
-	fs.ReadLinkFS
-	hidden map[string]bool
-}
-
-func (w workTree) ReadDir(dir string) ([]fs.DirEntry, error) {
-	entries, err := fs.ReadDir(w.ReadLinkFS, dir)
-	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return w.hidden[path.Join(dir, entry.Name())] }), err
+func (c *Checkout) has(name string) bool {
+	_, err := os.Lstat(c.onDisk(name))
+	return err == nil
 }

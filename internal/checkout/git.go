@@ -4,31 +4,54 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
 )
 
 // hookVariables are set while a hook runs, relative to a folder that may not be ours.
 var hookVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"}
 
+// repository is the root of a work tree on disk: the checkout's own, or a submodule's.
+type repository struct {
+	dir string
+	// index takes the place of the usual index file, unless it is "".
+	index string
+}
+
+func (c *Checkout) repository(name string) repository { return repository{dir: c.onDisk(name)} }
+
 // command prepares a git command that starts no other program, fetches nothing and writes nothing.
-func (c *Checkout) command(ctx context.Context, args ...string) *exec.Cmd {
+func (r repository) command(ctx context.Context, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, "git", slices.Concat([]string{"-c", "core.fsmonitor=false", "-c", "protocol.allow=never"}, args)...) //nolint:gosec // a user's revision comes after --end-of-options
-	command.Dir = c.Dir
+	command.Dir = r.dir
 	command.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
 		return slices.Contains(hookVariables, name)
 	})
-	command.Env = append(command.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
+	command.Env = append(command.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0",
+		"GIT_CEILING_DIRECTORIES="+filepath.Dir(r.dir)) // or git answers for an outer repository when this one is broken
+	if r.index != "" {
+		command.Env = append(command.Env, "GIT_INDEX_FILE="+r.index)
+	}
 	return command
 }
 
-func (c *Checkout) git(ctx context.Context, args ...string) (string, error) {
-	output, err := c.command(ctx, args...).Output()
+// errNone is how a query such as merge-base says that it has no answer: exit status 1, and no message.
+var errNone = errors.New("no result")
+
+// git returns a command's output, or an error with git's own words.
+func (r repository) git(ctx context.Context, args ...string) (string, error) {
+	output, err := r.command(ctx, args...).Output()
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok && len(failed.Stderr) > 0 {
 		err = errors.New(strings.Join(strings.Fields(string(failed.Stderr)), " "))
+	} else if ok && failed.ExitCode() == 1 {
+		err = errNone
 	}
 	if err != nil {
 		return "", fmt.Errorf("git %s: %w", args[0], err)
@@ -36,25 +59,40 @@ func (c *Checkout) git(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSuffix(string(output), "\n"), nil
 }
 
-// Base returns the commit to compare with: where HEAD forked from rev, so that what others have since done to rev
-// is not taken for this branch's work. A clone too shallow to tell gives rev itself.
-func (c *Checkout) Base(ctx context.Context, rev string) (string, error) {
-	if !c.InGit {
-		return "", fmt.Errorf("--base needs a git repository, and %s is not in one", c.Dir)
+// records runs a command that has -z among its arguments, and splits its output.
+func (r repository) records(ctx context.Context, args ...string) ([]string, error) {
+	output, err := r.git(ctx, args...)
+	return strings.FieldsFunc(output, func(c rune) bool { return c == 0 }), err
+}
+
+// setting is one line of git's configuration.
+type setting struct{ key, value string }
+
+// settings lists those whose keys match a pattern. The options choose a file in place of the repository's own.
+func (r repository) settings(ctx context.Context, pattern string, options ...string) ([]setting, error) {
+	records, err := r.records(ctx, slices.Concat([]string{"config", "-z"}, options, []string{"--get-regexp", pattern})...)
+	if errors.Is(err, errNone) {
+		return nil, nil
 	}
-	shallow, err := c.git(ctx, "rev-parse", "--is-shallow-repository")
-	if err != nil {
-		return "", fmt.Errorf("--base needs git: %w", err)
+	return lists.Map(records, func(record string) setting {
+		key, value, _ := strings.Cut(record, "\n")
+		return setting{key, value}
+	}), err
+}
+
+const (
+	modulesFile = ".gitmodules"
+	// modulePath matches the settings of modulesFile that give a path. The key has the submodule's name, which a move keeps.
+	modulePath = `^submodule\..*\.path$`
+	// gitlinkMode is the mode of a submodule, and of any other repository that git add came upon.
+	gitlinkMode = "160000"
+)
+
+// submodules lists those that the work tree's .gitmodules declares. The value of each is its path.
+func (r repository) submodules(ctx context.Context) ([]setting, error) {
+	if info, err := os.Lstat(filepath.Join(r.dir, modulesFile)); err != nil || !info.Mode().IsRegular() {
+		return nil, nil //nolint:nilerr // most repositories have none, and git follows no link there
 	}
-	commit, err := c.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+"^{commit}")
-	switch {
-	case err != nil && shallow == "true":
-		return "", fmt.Errorf("the revision %q is not in this shallow clone; run git fetch --unshallow and fetch its branch, or set fetch-depth: 0 in CI", rev)
-	case err != nil:
-		return "", fmt.Errorf("unknown revision %q; check the name, and run git fetch if it is on a remote (as in --base origin/main)", rev)
-	}
-	if fork, err := c.git(ctx, "merge-base", commit, "HEAD"); err == nil {
-		return fork, nil
-	}
-	return commit, nil
+	declared, err := r.settings(ctx, modulePath, "--file", modulesFile)
+	return lists.Keep(declared, func(s setting) bool { return s.value != "." && fs.ValidPath(s.value) && filepath.IsLocal(s.value) }), err
 }

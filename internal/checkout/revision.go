@@ -1,128 +1,136 @@
 package checkout
 
 import (
-	"bufio"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os/exec"
 	"path"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
 )
 
-// Revision is the tree of a commit, read from git's objects. Neither the work tree nor the index is touched.
+// maxLinks ends a loop of symbolic links.
+const maxLinks = 40
+
+// Revision is the tree of a commit or of the index, with its submodules, read from git's objects. Neither the work tree
+// nor the index is changed. Close one file before opening the next in the same goroutine.
 type Revision struct {
-	entries  map[string]*entry
-	children map[string][]fs.DirEntry
-
-	// mutex is held while a file is open, since git answers for one at a time.
-	mutex    sync.Mutex
-	batch    *exec.Cmd
-	requests io.WriteCloser
-	replies  *bufio.Reader
+	// adjective says whose files these are, in a message.
+	adjective string
+	entries   map[string]*entry
+	children  map[string][]fs.DirEntry
+	stores    []*store
+	absent    []Absence
 	// lacking is the error for the first file that was wanted and could not be had.
-	lacking error
+	lacking atomic.Pointer[error]
 }
 
-// At opens a commit. Close the result.
-func (c *Checkout) At(ctx context.Context, commit string) (*Revision, error) {
-	listing, err := c.git(ctx, "ls-tree", "-r", "-t", "-z", "--full-tree", commit)
-	if err != nil {
-		return nil, fmt.Errorf("%w; in a partial clone, fetch without --filter", err)
-	}
-	r := &Revision{
-		entries: map[string]*entry{".": {name: ".", mode: fs.ModeDir}}, children: map[string][]fs.DirEntry{},
-		batch: c.command(ctx, "cat-file", "--batch"),
-	}
-	for line := range strings.SplitSeq(strings.TrimSuffix(listing, "\x00"), "\x00") {
-		description, name, _ := strings.Cut(line, "\t")
-		if fields := strings.Fields(description); len(fields) == 3 && fs.ValidPath(name) {
-			e := &entry{name: path.Base(name), mode: modes[fields[0]], blob: fields[2]}
-			r.entries[name], r.children[path.Dir(name)] = e, append(r.children[path.Dir(name)], fs.FileInfoToDirEntry(e))
-		}
-	}
-	if r.requests, err = r.batch.StdinPipe(); err != nil {
-		return nil, err
-	}
-	replies, err := r.batch.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	r.replies = bufio.NewReader(replies)
-	return r, r.batch.Start()
+func newRevision(adjective string) *Revision {
+	return &Revision{adjective: adjective, entries: map[string]*entry{".": {name: ".", mode: fs.ModeDir}}, children: map[string][]fs.DirEntry{}}
 }
 
-// modes has git's folders, submodules and links. Any other mode is a file's.
-var modes = map[string]fs.FileMode{"040000": fs.ModeDir, "160000": fs.ModeDir, "120000": fs.ModeSymlink}
+// add adds an entry, and the folders above it.
+func (r *Revision) add(name string, e *entry) {
+	dir := path.Dir(name)
+	if r.entries[dir] == nil {
+		r.add(dir, &entry{mode: fs.ModeDir})
+	}
+	e.name = path.Base(name)
+	r.entries[name], r.children[dir] = e, append(r.children[dir], fs.FileInfoToDirEntry(e))
+}
 
-// Close ends the git process. It fails if a file could not be had, since what was read is then not the whole.
+// Absent lists, by path, what the work tree lacks, and any other submodule of this revision that is not checked out.
+func (r *Revision) Absent() []Absence { return sortedAbsences(r.absent) }
+
+// Close ends the git processes. It fails if a file could not be had, since what was read is then not the whole.
 func (r *Revision) Close() error {
-	return cmp.Or(r.lacking, errors.Join(r.requests.Close(), r.batch.Wait()))
+	err := errors.Join(lists.Map(r.stores, (*store).close)...)
+	return *cmp.Or(r.lacking.Load(), &err)
 }
 
-// Lstat implements fs.ReadLinkFS.
+// Lstat implements fs.ReadLinkFS. It follows no link, not even on the way.
 func (r *Revision) Lstat(name string) (fs.FileInfo, error) {
 	if e := r.entries[name]; e != nil {
 		return e, nil
 	}
-	return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+	return nil, notExist(name)
 }
+
+func notExist(name string) error { return &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist} }
 
 // ReadLink implements fs.ReadLinkFS.
 func (r *Revision) ReadLink(name string) (string, error) {
-	target, err := fs.ReadFile(r, name)
+	file, err := r.openEntry(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	target, err := io.ReadAll(file)
 	return string(target), err
 }
 
 // ReadDir implements fs.ReadDirFS.
 func (r *Revision) ReadDir(name string) ([]fs.DirEntry, error) {
-	_, err := r.Lstat(name)
+	name, err := r.follow(name)
 	return slices.SortedFunc(slices.Values(r.children[name]), func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) }), err
 }
 
-// Open implements fs.FS. It does not follow a link: that reads as its target's name.
+// Open implements fs.FS.
 func (r *Revision) Open(name string) (fs.File, error) {
-	if _, err := r.Lstat(name); err != nil {
+	name, err := r.follow(name)
+	if err != nil {
 		return nil, err
 	}
-	opened := &openFile{entry: *r.entries[name], Reader: strings.NewReader(""), release: func() {}}
-	if opened.IsDir() {
-		return opened, nil
+	return r.openEntry(name)
+}
+
+// follow returns the entry that a path leads to. A link to outside the repository leads nowhere.
+func (r *Revision) follow(given string) (string, error) {
+	name := given
+	for range maxLinks {
+		if e := r.entries[name]; e != nil && e.mode != fs.ModeSymlink {
+			return name, nil
+		}
+		steps := prefixes(name)
+		i := slices.IndexFunc(steps, func(step string) bool { return r.entries[step] != nil && r.entries[step].mode == fs.ModeSymlink })
+		if i < 0 {
+			break
+		}
+		target, err := r.ReadLink(steps[i])
+		if err != nil {
+			return "", err
+		} else if path.IsAbs(target) {
+			break
+		}
+		name = path.Join(path.Dir(steps[i]), target, name[len(steps[i]):])
 	}
-	r.mutex.Lock()
-	var err error
-	if opened.size, err = r.request(opened.blob); err != nil {
-		defer r.mutex.Unlock()
-		r.lacking = cmp.Or(r.lacking, fmt.Errorf("the base's %s is not in this clone; in a partial clone, fetch without --filter", name))
-		return nil, r.lacking
+	return "", notExist(given)
+}
+
+func (r *Revision) openEntry(name string) (fs.File, error) {
+	e := r.entries[name]
+	if e == nil {
+		return nil, notExist(name)
+	} else if e.IsDir() {
+		return &openFile{entry: *e, Reader: strings.NewReader(""), release: func() {}}, nil
 	}
-	rest := io.LimitReader(r.replies, opened.size+1) // a newline follows the content
-	opened.Reader, opened.release = io.LimitReader(rest, opened.size), sync.OnceFunc(func() {
-		_, _ = io.Copy(io.Discard, rest) // a broken pipe fails the next request
-		r.mutex.Unlock()
-	})
+	content, release, err := e.store.open(e.blob)
+	if err != nil {
+		err = fmt.Errorf("%s %s is not in this clone; in a partial clone, fetch without --filter", r.adjective, name)
+		r.lacking.CompareAndSwap(nil, &err)
+		return nil, err
+	}
+	opened := &openFile{entry: *e, Reader: content, release: release}
+	opened.size = content.N
 	return opened, nil
 }
 
-// request asks git for a blob, and leaves replies at the start of its content.
-func (r *Revision) request(blob string) (size int64, err error) {
-	if _, err := fmt.Fprintln(r.requests, blob); err != nil {
-		return 0, err
-	}
-	header, err := r.replies.ReadString('\n')
-	if err == nil {
-		_, err = fmt.Sscanf(header, blob+" blob %d", &size)
-	}
-	return size, err
-}
-
-// openFile streams a blob, so that a large one is never in memory whole.
 type openFile struct {
 	io.Reader
 	entry
@@ -139,6 +147,7 @@ func (f *openFile) Close() error {
 // entry implements fs.FileInfo.
 type entry struct {
 	name, blob string
+	store      *store
 	mode       fs.FileMode
 	// size is known once the file is open.
 	size int64

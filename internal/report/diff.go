@@ -200,7 +200,7 @@ func changedVerdicts(change compare.Change) int {
 // headline sums up a comparison. quote sets off the revision's name.
 func headline(diff *compare.Diff, quote func(string) string) string {
 	base := quote(diff.Base)
-	if !strings.HasPrefix(diff.Commit, diff.Base) {
+	if diff.Commit != "" && !strings.HasPrefix(diff.Commit, diff.Base) {
 		base += fmt.Sprintf(" (%.7s)", diff.Commit)
 	}
 	if len(diff.Changes) == 0 {
