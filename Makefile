@@ -1,5 +1,6 @@
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.13.2
 ACTIONLINT    := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+APIDIFF       := golang.org/x/exp/cmd/apidiff@v0.0.0-20260824195058-e88cd73687aa
 KUSTOMIZE     := sigs.k8s.io/kustomize/kustomize/v5@v5.8.2
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
@@ -7,7 +8,7 @@ FUZZTIME  ?= 3m
 FUZZFLAGS := -fuzztime $(FUZZTIME) -fuzzminimizetime 2s
 TOOLS     := $(CURDIR)/bin/tools
 
-.PHONY: build demo test lint docs fuzz bench dist tools
+.PHONY: build demo test lint api docs fuzz bench dist tools
 
 build:
 	go build -o bin/ ./cmd/flux-health
@@ -23,6 +24,10 @@ test:
 lint: $(TOOLS)/golangci-lint
 	go vet ./...
 	$(TOOLS)/golangci-lint run
+
+# Fails on an incompatible change to a public package. make api RELEASE=REV stores the API of a new release.
+api: $(TOOLS)/apidiff
+	scripts/api.sh $(TOOLS)/apidiff $(RELEASE)
 
 # Rewrites the outputs in the README and the docs from the tool.
 docs:
@@ -44,13 +49,16 @@ bench: build $(TOOLS)/kustomize
 dist:
 	scripts/dist.sh $(PLATFORMS)
 
-tools: $(TOOLS)/golangci-lint $(TOOLS)/actionlint
+tools: $(TOOLS)/golangci-lint $(TOOLS)/actionlint $(TOOLS)/apidiff
 
 $(TOOLS)/golangci-lint:
 	GOBIN=$(TOOLS) go install $(GOLANGCI_LINT)
 
 $(TOOLS)/actionlint:
 	GOBIN=$(TOOLS) go install $(ACTIONLINT)
+
+$(TOOLS)/apidiff:
+	GOBIN=$(TOOLS) go install $(APIDIFF)
 
 $(TOOLS)/kustomize:
 	GOBIN=$(TOOLS) go install $(KUSTOMIZE)
