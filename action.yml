@@ -42,7 +42,7 @@ runs:
 
     - id: cache
       if: inputs.binary == ''
-      uses: actions/cache@v4
+      uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/flux-health-bin
         key: flux-health-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
@@ -59,6 +59,13 @@ runs:
         SOURCE: ${{ github.action_path }}
         TARGET: ${{ runner.temp }}/flux-health-bin
       run: go build -C "$SOURCE" -trimpath -o "$TARGET/" ./cmd/flux-health
+
+    # actions/cache saves only when the whole job succeeds, and a finding fails the job.
+    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/flux-health-bin
+        key: ${{ steps.cache.outputs.cache-primary-key }}
 
     # Inputs reach the script only as variables, so none of them is ever shell text.
     - shell: bash
