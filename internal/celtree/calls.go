@@ -38,18 +38,18 @@ func (t *Tree) Calls() []FunctionCall { return t.callsIn(nil, t.root, nil) }
 type optionals map[string]bool
 
 func (t *Tree) callsIn(calls []FunctionCall, e ast.Expr, bound optionals) []FunctionCall {
-	if isLoop(e) {
+	if IsLoop(e) {
 		calls = t.callsIn(calls, e.AsCall().Target(), bound)
 		for _, body := range e.AsCall().Args()[1:] {
 			calls = t.callsIn(calls, body, bound.inside(e))
 		}
 		return calls
 	}
-	operands := children(e)
+	operands := Children(e)
 	for _, operand := range operands {
 		calls = t.callsIn(calls, operand, bound)
 	}
-	if e.Kind() != ast.CallKind || isOperator(e) || isCall(e, operators.Has) {
+	if e.Kind() != ast.CallKind || isOperator(e) || IsCall(e, operators.Has) {
 		return calls
 	}
 	call := FunctionCall{Name: e.AsCall().FunctionName(), At: t.nameBefore(e, e.AsCall().FunctionName())}
@@ -85,32 +85,32 @@ func (o optionals) inside(loop ast.Expr) optionals {
 }
 
 func (o optionals) isOptional(e ast.Expr) bool {
-	switch operands := children(e); {
+	switch operands := Children(e); {
 	case e.Kind() == ast.IdentKind:
 		return o[e.AsIdent()]
-	case isCall(e, operators.OptSelect, operators.OptIndex, "optMap", "optFlatMap", "first", "last"):
+	case IsCall(e, operators.OptSelect, operators.OptIndex, "optMap", "optFlatMap", "first", "last"):
 		return true
-	case isCall(e, "of", "ofNonZeroValue", "none"):
+	case IsCall(e, "of", "ofNonZeroValue", "none"):
 		return namespaceOf(e) == "optional"
-	case isCall(e, operators.Index):
+	case IsCall(e, operators.Index):
 		return o.isOptional(operands[0]) || o.holdsOptionals(operands[0])
-	case isCall(e, operators.Conditional):
+	case IsCall(e, operators.Conditional):
 		return o.isOptional(operands[1]) && o.isOptional(operands[2])
-	case isCall(e, "or") && len(operands) == 2:
+	case IsCall(e, "or") && len(operands) == 2:
 		return o.isOptional(operands[0]) && o.isOptional(operands[1])
-	case e.Kind() == ast.SelectKind, isCall(e, "dyn") && len(operands) == 1:
+	case e.Kind() == ast.SelectKind, IsCall(e, "dyn") && len(operands) == 1:
 		return o.isOptional(operands[0])
 	}
 	return false
 }
 
 func (o optionals) holdsOptionals(list ast.Expr) bool {
-	switch operands := children(list); {
+	switch operands := Children(list); {
 	case list.Kind() == ast.ListKind:
 		return len(list.AsList().OptionalIndices()) == 0 && !slices.ContainsFunc(operands, func(item ast.Expr) bool { return !o.isOptional(item) })
-	case isLoop(list) && isCall(list, operators.Map):
+	case IsLoop(list) && IsCall(list, operators.Map):
 		return o.inside(list).isOptional(operands[len(operands)-1])
-	case isLoop(list) && isCall(list, operators.Filter):
+	case IsLoop(list) && IsCall(list, operators.Filter):
 		return o.holdsOptionals(operands[0])
 	}
 	return false

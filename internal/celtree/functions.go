@@ -68,15 +68,15 @@ func gives(e ast.Expr) string {
 	switch {
 	case e.Kind() == ast.LiteralKind && e.AsLiteral().Type() != types.BoolType:
 		return e.AsLiteral().Type().TypeName()
-	case e.Kind() == ast.ListKind, isLoop(e) && isCall(e, operators.Filter, operators.Map):
+	case e.Kind() == ast.ListKind, IsLoop(e) && IsCall(e, operators.Filter, operators.Map):
 		return "list"
 	case e.Kind() == ast.MapKind:
 		return "map"
-	case isCall(e, operators.Conditional):
+	case IsCall(e, operators.Conditional):
 		if args := e.AsCall().Args(); gives(args[2]) != "" {
 			return gives(args[1])
 		}
-	case isCall(e, operators.LogicalNot):
+	case IsCall(e, operators.LogicalNot):
 		return gives(e.AsCall().Args()[0])
 	case e.Kind() == ast.CallKind:
 		return result(functions()[e.AsCall().FunctionName()])
@@ -98,3 +98,6 @@ func result(function *decls.FunctionDecl) string {
 	}
 	return name
 }
+
+// IsBuiltinName reports an identifier that names a type or a namespace of functions, and so no part of an object.
+func IsBuiltinName(name string) bool { return slices.Contains(typeNames, name) || isNamespace(name) }

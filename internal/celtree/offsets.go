@@ -75,7 +75,7 @@ var rootGuard = regexp.MustCompile(`^has\s*\(\s*\w+\s*\)\s*&&\s*|^!\s*has\s*\(\s
 func (t *Tree) RootGuards() []Range {
 	var guards []Range
 	ast.PreOrderVisit(t.root, ast.NewExprVisitor(func(e ast.Expr) {
-		if !isCall(e, "has") || len(e.AsCall().Args()) != 1 || e.AsCall().Args()[0].Kind() != ast.IdentKind {
+		if !IsCall(e, "has") || len(e.AsCall().Args()) != 1 || e.AsCall().Args()[0].Kind() != ast.IdentKind {
 			return
 		}
 		start := t.nameBefore(e, "has").Start

@@ -29,12 +29,13 @@ type reader struct {
 	siblings []ast.Expr
 }
 
-func isCall(e ast.Expr, names ...string) bool {
+// IsCall reports a call of one of some functions, operators or macros.
+func IsCall(e ast.Expr, names ...string) bool {
 	return e.Kind() == ast.CallKind && slices.Contains(names, e.AsCall().FunctionName())
 }
 
-// children returns the expressions directly below one. A call's receiver comes first.
-func children(e ast.Expr) []ast.Expr {
+// Children returns the expressions directly below one. A call's receiver comes first.
+func Children(e ast.Expr) []ast.Expr {
 	var below []ast.Expr
 	switch e.Kind() {
 	case ast.SelectKind:
@@ -148,7 +149,7 @@ func (r reader) call(e ast.Expr, bound scope) value {
 		}
 	case name == operators.Index || name == operators.OptIndex || name == operators.OptSelect:
 		return r.index(e, bound)
-	case isLoop(e):
+	case IsLoop(e):
 		return r.loop(e, bound)
 	default:
 		return r.function(e, bound)
@@ -157,7 +158,7 @@ func (r reader) call(e ast.Expr, bound scope) value {
 }
 
 func (r reader) index(e ast.Expr, bound scope) value {
-	args, optional := e.AsCall().Args(), !isCall(e, operators.Index)
+	args, optional := e.AsCall().Args(), !IsCall(e, operators.Index)
 	parent, key := r.read(args[0], bound), r.read(args[1], bound)
 	if len(key.literals) == 1 {
 		if name, isName := key.literals[0].Value.(string); isName {
@@ -167,8 +168,9 @@ func (r reader) index(e ast.Expr, bound scope) value {
 	return r.below(parent, "[]", r.tree.tokenAt(e), optional)
 }
 
-func isLoop(e ast.Expr) bool {
-	if !isCall(e, macros...) {
+// IsLoop reports a macro that binds a variable, such as exists or optMap.
+func IsLoop(e ast.Expr) bool {
+	if !IsCall(e, macros...) {
 		return false
 	}
 	call := e.AsCall()
@@ -191,11 +193,11 @@ func (r reader) loop(e ast.Expr, bound scope) value {
 	body := args[len(args)-1]
 	loop := Loop{Macro: macro, Variable: args[0].AsIdent(), Over: list.path, Filtered: list.filtered, At: at, Append: -1}
 	loop.Guarded = slices.ContainsFunc(r.siblings, func(sibling ast.Expr) bool { return sibling != e && needsAMatch(sibling) })
-	if !isCall(body, operators.LogicalOr, operators.Conditional) {
+	if !IsCall(body, operators.LogicalOr, operators.Conditional) {
 		loop.Append = r.tree.argumentsEnd(e)
 	}
-	if filter := call.Target(); macro == operators.All && isLoop(filter) && isCall(filter, operators.Filter) && filter.AsCall().Args()[0].AsIdent() == loop.Variable {
-		loop.AsExists = r.tree.unparse(withExists(e))
+	if filter := call.Target(); macro == operators.All && IsLoop(filter) && IsCall(filter, operators.Filter) && filter.AsCall().Args()[0].AsIdent() == loop.Variable {
+		loop.AsExists = r.tree.Unparse(withExists(e))
 	}
 	r.tree.Loops = append(r.tree.Loops, loop)
 	r.siblings = nil
@@ -221,7 +223,7 @@ func withExists(all ast.Expr) ast.Expr {
 		return factory.NewMemberCall(0, operators.Exists, filter.Target(), filter.Args()[0], test)
 	}
 	test := filter.Args()[1]
-	if isCall(test, operators.Equals) && slices.ContainsFunc(test.AsCall().Args(), func(side ast.Expr) bool {
+	if IsCall(test, operators.Equals) && slices.ContainsFunc(test.AsCall().Args(), func(side ast.Expr) bool {
 		return side.Kind() == ast.SelectKind && side.AsSelect().FieldName() == "type"
 	}) {
 		return exists(factory.NewCall(0, operators.LogicalAnd, test, all.AsCall().Args()[1]))
@@ -231,12 +233,12 @@ func withExists(all ast.Expr) ast.Expr {
 
 // needsAMatch reports a test that counts the items of a list or asks for one.
 func needsAMatch(e ast.Expr) bool {
-	if isCall(e, operators.LogicalAnd, operators.LogicalNot) {
+	if IsCall(e, operators.LogicalAnd, operators.LogicalNot) {
 		return false
 	}
 	found := false
 	ast.PreOrderVisit(e, ast.NewExprVisitor(func(e ast.Expr) {
-		found = found || isCall(e, operators.Exists, operators.ExistsOne, "existsOne", "size")
+		found = found || IsCall(e, operators.Exists, operators.ExistsOne, "existsOne", "size")
 	}))
 	return found
 }

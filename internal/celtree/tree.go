@@ -219,11 +219,14 @@ func (t *Tree) Assuming(truth map[Atom]bool) string {
 	return copied.String()
 }
 
-// String returns one spelling for all clauses that differ only in layout, quotes and comments.
-func (t *Tree) String() string { return cmp.Or(t.unparse(t.root), t.Text) }
+// Syntax returns the whole clause, for a caller that walks it.
+func (t *Tree) Syntax() ast.Expr { return t.root }
 
-// unparse writes an expression on one line, in the single quotes that suit YAML where it can.
-func (t *Tree) unparse(e ast.Expr) string {
+// String returns one spelling for all clauses that differ only in layout, quotes and comments.
+func (t *Tree) String() string { return cmp.Or(t.Unparse(t.root), t.Text) }
+
+// Unparse writes an expression on one line, in the single quotes that suit YAML where it can.
+func (t *Tree) Unparse(e ast.Expr) string {
 	text, err := parser.Unparse(e, t.info, parser.WrapOnOperators())
 	if err != nil {
 		return ""

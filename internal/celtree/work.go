@@ -123,9 +123,9 @@ func (m meter) measure(e ast.Expr) extent {
 	case ast.ListKind:
 		return m.collect(e.AsList().Elements())
 	case ast.MapKind, ast.StructKind:
-		return m.collect(children(e))
+		return m.collect(Children(e))
 	case ast.CallKind:
-		if isLoop(e) {
+		if IsLoop(e) {
 			return m.loop(e.AsCall())
 		}
 		return m.call(e)
@@ -179,7 +179,7 @@ func (m meter) loop(call ast.CallExpr) extent {
 }
 
 func (m meter) call(e ast.Expr) extent {
-	name, operands := e.AsCall().FunctionName(), children(e)
+	name, operands := e.AsCall().FunctionName(), Children(e)
 	if field, selects := selectedField(e); selects {
 		return m.measure(operands[0]).field(field)
 	}
@@ -223,7 +223,7 @@ func (m meter) call(e ast.Expr) extent {
 
 // selectedField returns the field of a.?b, a['b'] or a[?'b'].
 func selectedField(e ast.Expr) (string, bool) {
-	if !isCall(e, operators.OptSelect, operators.Index, operators.OptIndex) || e.AsCall().Args()[1].Kind() != ast.LiteralKind {
+	if !IsCall(e, operators.OptSelect, operators.Index, operators.OptIndex) || e.AsCall().Args()[1].Kind() != ast.LiteralKind {
 		return "", false
 	}
 	name, isName := e.AsCall().Args()[1].AsLiteral().(types.String)
