@@ -86,8 +86,10 @@ func (o *Operator) InstalledBy(artifact, version string) string {
 	if ValidateVersion(version) != nil {
 		return ""
 	}
+	// An image's address can end in the chart's name, and its tag is still no version of the chart.
+	isImage := slices.ContainsFunc(o.images, named) && strings.Contains(artifact, "/") && !strings.HasPrefix(artifact, "oci://")
 	for _, chart := range o.charts {
-		if named(chart.Name) {
+		if named(chart.Name) && !isImage {
 			return chart.operatorVersion(version)
 		}
 	}
