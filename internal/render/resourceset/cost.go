@@ -73,20 +73,20 @@ func seqCost(args []int) float64 {
 	return 0
 }
 
-// verbOptions matches what stands between a % and its verb, and padding a width or a precision in that.
+// verbs matches each verb of a format with its options, and padding a width or a precision among those.
 var (
-	verbOptions = regexp.MustCompile(`%[-+# .*\d\[\]]*`)
-	padding     = regexp.MustCompile(`\d+|\*`)
+	verbs   = regexp.MustCompile(`%[-+# .*\d\[\]]*.?`)
+	padding = regexp.MustCompile(`\d+|\*`)
 )
 
 // printfCost allows for a verb that pads each item of a list, and for one that prints an argument again by its index.
 func printfCost(format string, argsSize int) (cost float64) {
 	const maxPadding = 1e6 // package fmt takes no more from an argument
-	for _, options := range verbOptions.FindAllString(format, -1) {
-		if strings.Contains(options, "[") {
+	for _, verb := range verbs.FindAllString(format, -1) {
+		if strings.Contains(verb, "[") {
 			cost += float64(argsSize)
 		}
-		for _, written := range padding.FindAllString(options, -1) {
+		for _, written := range padding.FindAllString(verb, -1) {
 			width, err := strconv.ParseFloat(written, 64)
 			if err != nil {
 				width = maxPadding

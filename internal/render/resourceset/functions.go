@@ -29,7 +29,7 @@ func functions() template.FuncMap {
 		// The operator runs on Linux.
 		"osBase": path.Base, "osClean": path.Clean, "osDir": path.Dir, "osExt": path.Ext, "osIsAbs": path.IsAbs,
 		// These are built in, and are listed to be metered.
-		"print": fmt.Sprint, "printf": fmt.Sprintf, "println": fmt.Sprintln,
+		"print": fmt.Sprint, "printf": printf, "println": fmt.Sprintln,
 		"html": template.HTMLEscaper, "js": template.JSEscaper, "urlquery": template.URLQueryEscaper,
 	})
 	for _, name := range unrepeatable {
@@ -66,6 +66,14 @@ func abortOn(err error) {
 	if err != nil {
 		panic(err)
 	}
+}
+
+// printf refuses the verb %p, which prints an address in memory.
+func printf(format string, args ...any) (string, error) {
+	if slices.ContainsFunc(verbs.FindAllString(format, -1), func(verb string) bool { return strings.HasSuffix(verb, "p") }) {
+		return "", fmt.Errorf("an address %w", errUnknownValue)
+	}
+	return fmt.Sprintf(format, args...), nil
 }
 
 // slugify makes a label's value. It cuts after the last word that fits, or inside a first word that does not.

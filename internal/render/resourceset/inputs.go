@@ -2,7 +2,7 @@ package resourceset
 
 import (
 	"fmt"
-	"hash/fnv"
+	"hash/crc32"
 	"maps"
 	"slices"
 	"strconv"
@@ -106,9 +106,7 @@ func (p provider) key() string {
 func withIDs(value any, seed string) any {
 	switch value := value.(type) {
 	case unknownID:
-		hash := fnv.New32a()
-		hash.Write([]byte(seed))
-		return strconv.FormatUint(uint64(hash.Sum32()), 10)
+		return strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(seed))), 10)
 	case map[string]any:
 		copied := make(map[string]any, len(value))
 		for key, item := range value {

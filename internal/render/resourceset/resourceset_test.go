@@ -228,6 +228,7 @@ func TestNothingOutsideTheManifestsIsRead(t *testing.T) {
 		`env "HOME"`: resourceset.TemplateError, `expandenv "$HOME"`: resourceset.TemplateError,
 		`now`: resourceset.TemplateError, `getHostByName "localhost"`: resourceset.TemplateError,
 		`ago 0`: resourceset.UnknownValue, `randInt 0 9`: resourceset.UnknownValue, `toDate "2006" "2020"`: resourceset.UnknownValue,
+		`printf "%p" inputs`: resourceset.UnknownValue,
 	} {
 		result := renderText(t, "<< "+call+" >>")
 		require.Len(t, result.Problems, 1, call)
