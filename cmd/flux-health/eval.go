@@ -11,8 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/flux"
 	"github.com/fluxhealth/flux-health/internal/probes"
 	"github.com/fluxhealth/flux-health/internal/report"
+	"github.com/fluxhealth/flux-health/internal/why"
 	"github.com/fluxhealth/flux-health/lint"
 	"github.com/fluxhealth/flux-health/shapes"
 )
@@ -20,6 +22,7 @@ import (
 type evalFlags struct {
 	*catalogueFlags
 	out          *output
+	flux         *fluxVersionFlag
 	check        eval.Check
 	checks, kind string
 	timeout      time.Duration
@@ -31,11 +34,13 @@ func newEvalCommand() *cobra.Command {
 		Use:   "eval [FILE...]",
 		Short: "Try expressions on your own objects, or on a kind of the catalogue",
 		Long: `Runs expressions through Flux's evaluator. The objects are what kubectl get -o yaml or -o json
-prints, from files or from standard input. With --kind, they are the catalogue's shapes.`,
+prints, from files or from standard input. With --kind, they are the catalogue's shapes.
+It gives the values that decided each verdict, and says where a Flux release would differ.`,
 		Example: `  kubectl get externalsecrets -A -o yaml | flux-health eval --checks clusters/home/apps.yaml
   flux-health eval --kind Certificate --current "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"`,
 	}
 	f := &evalFlags{catalogueFlags: addCatalogueFlags(command), out: addOutput(command, formatText, formatMarkdown, formatJSON)}
+	f.flux = addFluxVersion(command)
 	command.Flags().StringVar(&f.check.Current, "current", "", "the current `EXPRESSION`")
 	command.Flags().StringVar(&f.check.Failed, "failed", "", "the failed `EXPRESSION`")
 	command.Flags().StringVar(&f.check.InProgress, "in-progress", "", "the inProgress `EXPRESSION`")
@@ -46,13 +51,15 @@ prints, from files or from standard input. With --kind, they are the catalogue's
 	_ = command.RegisterFlagCompletionFunc("kind", completeKinds) // the flag exists
 	command.RunE = func(command *cobra.Command, files []string) error {
 		entries, err := f.entries(command.InOrStdin())
-		switch {
+		switch release := f.flux.Release(); {
 		case err != nil:
 			return err
+		case release.TooOld():
+			return fmt.Errorf("--flux-version: healthCheckExprs came with Flux %s, after %s", flux.HealthCheckExprs.Since().Short(), f.flux.text)
 		case f.kind != "" && len(files) > 0:
 			return errors.New("--kind takes the objects from the catalogue, so it goes with no FILE")
 		case f.kind != "":
-			return f.onCatalogue(command.Context(), command.OutOrStdout(), entries)
+			return f.onCatalogue(command.Context(), command.OutOrStdout(), command.ErrOrStderr(), entries)
 		}
 		objects, err := readObjects(command.InOrStdin(), files)
 		if err != nil {
@@ -72,22 +79,15 @@ func (f *evalFlags) entries(stdin io.Reader) (entries, error) {
 	case f.check.Current == "":
 		return nil, errors.New("give an expression with --current, or a file of entries with --checks")
 	}
-	evaluator, err := eval.Compile(f.check)
+	evaluator, err := compile(f.check)
 	return entries{{everyKind: true, check: f.check, evaluator: evaluator}}, err
 }
 
 func (f *evalFlags) onObjects(ctx context.Context, stdout io.Writer, entries entries, objects []map[string]any) error {
 	rows := make([]report.Object, len(objects))
 	for i, fields := range objects {
-		object := unstructured.Unstructured{Object: fields}
-		rows[i] = report.Object{Ref: lint.Ref{Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName()}, State: shapes.Label(fields)}
-		entry, err := entries.covering(object.GroupVersionKind().GroupKind())
-		if rows[i].Builtin = entry == nil; err == nil && rows[i].Builtin {
-			rows[i].Result = eval.Builtin(fields)
-		} else if err == nil {
-			rows[i].Result, err = entry.evaluator.Evaluate(ctx, fields)
-		}
-		if err != nil {
+		var err error
+		if rows[i], err = f.judge(ctx, entries, fields); err != nil {
 			return fmt.Errorf("%s: %w", rows[i].Ref, err)
 		}
 	}
@@ -98,7 +98,29 @@ func (f *evalFlags) onObjects(ctx context.Context, stdout io.Writer, entries ent
 	})
 }
 
-func (f *evalFlags) onCatalogue(ctx context.Context, stdout io.Writer, entries entries) error {
+func (f *evalFlags) judge(ctx context.Context, entries entries, fields map[string]any) (report.Object, error) {
+	object := unstructured.Unstructured{Object: fields}
+	row := report.Object{Ref: lint.Ref{Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName()}, State: shapes.Label(fields)}
+	entry, err := entries.covering(object.GroupVersionKind().GroupKind())
+	if err != nil {
+		return row, err
+	}
+	if entry == nil {
+		row.Builtin, row.Result = true, eval.Builtin(fields)
+		row.Why = why.ByBuiltin(fields, row.Result)
+		row.Differences = why.BuiltinDiffers(row.Why, f.flux.Selection)
+		return row, nil
+	}
+	if row.Result, err = entry.evaluator.Evaluate(ctx, fields); err != nil {
+		return row, err
+	}
+	row.Error = why.SafeError(row.Error, entry.check.Text(row.DecidedBy), fields)
+	row.Why = why.ByEntry(ctx, entry.check, fields, row.Result)
+	row.Differences = append(entry.differences(f.flux.Selection), why.EntryDiffersOn(fields, f.flux.Selection)...)
+	return row, nil
+}
+
+func (f *evalFlags) onCatalogue(ctx context.Context, stdout, stderr io.Writer, entries entries) error {
 	s, err := f.load()
 	if err != nil {
 		return err
@@ -112,6 +134,9 @@ func (f *evalFlags) onCatalogue(ctx context.Context, stdout io.Writer, entries e
 		return err
 	} else if entry == nil {
 		return fmt.Errorf("%s has no entry for %s", f.checks, kind.GroupKind())
+	}
+	for _, difference := range entry.differences(f.flux.Selection) {
+		say(stderr, "%s", difference)
 	}
 	all := kind.Shapes
 	if f.probes {

@@ -6,11 +6,14 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/flux"
+	"github.com/fluxhealth/flux-health/internal/why"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
 
@@ -67,6 +70,27 @@ type entry struct {
 	evaluator *eval.Evaluator
 }
 
+// differences says where the entry does something else in some of the releases.
+func (e *entry) differences(releases flux.Selection) []string {
+	found := why.CheckDiffers(e.check, releases)
+	if !e.everyKind && e.kind.Kind == "" {
+		found = append(found, why.Lacking(flux.OptionalKind, releases, "An entry with no kind is refused by the CRDs of Flux %s.")...)
+	}
+	return found
+}
+
+// compile adds to a refusal which releases accept the check, since this build can run it only as its own release does.
+func compile(check eval.Check) (*eval.Evaluator, error) {
+	evaluator, err := eval.Compile(check)
+	if err == nil || errors.Is(err, eval.ErrLimit) {
+		return evaluator, err
+	}
+	if differences := why.CheckDiffers(check, flux.Selection{}); len(differences) > 0 {
+		err = fmt.Errorf("%w. This build has the libraries of Flux %s. %s", err, flux.BuiltIn(), strings.Join(differences, " "))
+	}
+	return nil, err
+}
+
 type entries []entry
 
 // readEntries takes manifests, a healthCheckExprs block, its list, or one entry.
@@ -96,7 +120,7 @@ func readEntries(r io.Reader) (entries, error) {
 				kind: schema.FromAPIVersionAndKind(written.APIVersion, written.Kind).GroupKind(), everyKind: written.APIVersion+written.Kind == "",
 				line: node.Line, check: eval.Check{InProgress: written.InProgress, Failed: written.Failed, Current: written.Current},
 			}
-			if one.evaluator, err = eval.Compile(one.check); err != nil {
+			if one.evaluator, err = compile(one.check); err != nil {
 				return nil, yamldoc.Errorf(node, "%w", err)
 			}
 			all = append(all, one)

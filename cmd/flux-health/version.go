@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"runtime/debug"
 
+	"github.com/spf13/cobra"
+
+	"github.com/fluxhealth/flux-health/internal/flux"
 	"github.com/fluxhealth/flux-health/internal/report"
 )
 
@@ -23,5 +26,27 @@ func versions() report.Versions {
 
 func describeVersions() string {
 	v := versions()
-	return fmt.Sprintf("%s\nFlux evaluator: github.com/fluxcd/pkg/runtime %s\nCEL: github.com/google/cel-go %s", v.Tool, v.Evaluator, v.CEL)
+	return fmt.Sprintf("%s\nBuilt on the libraries of Flux %s; knows Flux %s\nFlux evaluator: github.com/fluxcd/pkg/runtime %s\nCEL: github.com/google/cel-go %s",
+		v.Tool, flux.BuiltIn(), flux.Describe(flux.Releases()), v.Evaluator, v.CEL)
+}
+
+// fluxVersionFlag is --flux-version. Its Selection is not Known until the flag is given.
+type fluxVersionFlag struct {
+	flux.Selection
+	text string
+}
+
+func addFluxVersion(command *cobra.Command) *fluxVersionFlag {
+	f := &fluxVersionFlag{}
+	command.Flags().Var(f, "flux-version", "the Flux release to judge by: a `VERSION` such as 2.8.3, a minor such as 2.8, or a range")
+	return f
+}
+
+func (f *fluxVersionFlag) String() string { return f.text }
+func (f *fluxVersionFlag) Type() string   { return "string" }
+
+func (f *fluxVersionFlag) Set(text string) (err error) {
+	f.text = text
+	f.Selection, err = flux.Resolve(text)
+	return err
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/why"
+	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -16,6 +18,9 @@ type Object struct {
 	// Builtin reports that no entry covers the object, so that kstatus judged it.
 	Builtin bool `json:"builtin"`
 	eval.Result
+	Why why.Account `json:"why"`
+	// Differences are sentences on what another Flux release would do.
+	Differences []string `json:"differences,omitempty"`
 }
 
 func (o Object) remark() string {
@@ -40,7 +45,20 @@ func causesIn(objects []Object) []string {
 	return causes(lists.Map(objects, func(o Object) eval.Result { return o.Result }))
 }
 
-// Objects writes one row an object.
+// accountsIn gives each distinct account once, after the objects that it is true of.
+func accountsIn(objects []Object, text, code func(string) string) []string {
+	const named = 3
+	return lists.Map(lists.GroupBy(objects, func(o Object) string { return o.Why.String() }), func(alike []Object) string {
+		names := lists.Distinct(lists.Map(alike, func(o Object) string { return text(o.Ref.String()) }))
+		return words.List(names, "and", named) + ": " + alike[0].Why.Phrase(text, code) + "."
+	})
+}
+
+func differencesIn(objects []Object) []string {
+	return lists.Distinct(slices.Concat(lists.Map(objects, func(o Object) []string { return o.Differences })...))
+}
+
+// Objects writes one row an object, and then the values that decided.
 func (t Terminal) Objects(objects []Object) error {
 	return t.write(func(p *page) {
 		clauses := clausesIn(objects)
@@ -51,6 +69,14 @@ func (t Terminal) Objects(objects []Object) error {
 		}
 		p.grid("", grid)
 		p.line()
+		asIs := func(text string) string { return text }
+		for _, account := range accountsIn(objects, asIs, asIs) {
+			p.paragraph("- ", account, plain)
+		}
+		p.line()
+		for _, difference := range differencesIn(objects) {
+			p.paragraph("", difference, amber)
+		}
 		for _, note := range append(causesIn(objects), "* decided the verdict.") {
 			p.paragraph("", note, faint)
 		}
@@ -65,6 +91,6 @@ func MarkdownObjects(w io.Writer, objects []Object) error {
 		return slices.Concat([]string{cellCode(o.Ref.String()), cellCode(o.State)}, markdownResult(clauses, o.Result), []string{escape(o.remark())})
 	})
 	m.table(slices.Concat([]string{"Object", "State"}, clauseTitles(clauses), []string{"Verdict", ""}), rows)
-	m.bullets(lists.Map(causesIn(objects), escape))
+	m.bullets(append(accountsIn(objects, escape, code), lists.Map(append(differencesIn(objects), causesIn(objects)...), escape)...))
 	return m.flush(w)
 }
