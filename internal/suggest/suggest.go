@@ -28,18 +28,26 @@ type Suggestion struct {
 	PassesBroken, FailsUntilFixed, FailsAfterEdit []*shapes.Shape
 }
 
-// worksWithNoStatus reports a version of the operator from before it began to write the kind's status.
+// worksWithNoStatus reports a kind of which a working object may have no status, whatever its spec.
 func worksWithNoStatus(kind *shapes.Kind) bool {
-	return len(kind.Shapes) == 1 && kind.Shapes[0].Class == shapes.Healthy && kind.Shapes[0].Object["status"] == nil
+	return slices.ContainsFunc(kind.Shapes, func(shape *shapes.Shape) bool {
+		return shape.Class == shapes.Healthy && shape.Object["status"] == nil && shape.When.Holds(nil)
+	})
 }
 
 // For searches the kind's conditions and values for the fewest tests that sort its shapes rightly.
 // The search uses plain comparisons; the proof is Flux's.
 func For(ctx context.Context, kind *shapes.Kind) (*Suggestion, error) {
-	if kind.WritesNoStatus || worksWithNoStatus(kind) {
+	if kind.WritesNoStatus {
 		return &Suggestion{
 			Kind: kind, Check: eval.Check{Current: "true"}, Rows: eval.BuiltinTable(kind.Shapes), Proved: true,
 			Notes: []string{"There is no failed clause: nothing writes a status to this kind, so it needs no entry. Flux calls it Current once it is applied."},
+		}, nil
+	}
+	if worksWithNoStatus(kind) {
+		return &Suggestion{
+			Kind: kind, Check: eval.Check{Current: "true"}, Rows: eval.BuiltinTable(kind.Shapes), Proved: true,
+			Notes: []string{"There is no failed clause: a working object may have no status, and an entry that reads one then never passes. Write no entry."},
 		}, nil
 	}
 	s, err := newSearch(ctx, kind)
