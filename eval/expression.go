@@ -22,6 +22,8 @@ const (
 	maxWork = 2e7
 )
 
+var errCompilerPanics = errors.New("it makes Flux's CEL compiler panic")
+
 // budget is the estimated steps that one call has taken so far.
 type budget float64
 
@@ -67,13 +69,23 @@ func newExpression(text string, options ...fluxcel.Option) (*expression, *Clause
 	if !(tree.Work() <= maxClauseWork) { // NaN is past the limit too
 		return nil, &ClauseError{Err: fmt.Errorf("over the evaluation %w of %.0f estimated steps", ErrLimit, maxClauseWork)}
 	}
-	compile := func() (*fluxcel.Expression, error) { return fluxcel.NewExpression(text, options...) }
+	compile := func() (_ *fluxcel.Expression, err error) {
+		// cel-go's type checker panics on [?x] or {?k: x} where x has no known type.
+		defer func() {
+			if recover() != nil {
+				err = errCompilerPanics
+			}
+		}()
+		return fluxcel.NewExpression(text, options...)
+	}
 	return &expression{tree: tree, flux: sync.OnceValues(compile)}, nil
 }
 
 // refusal returns why Flux refuses the expression, or nil. Flux's error has no position, so locate finds the fault again.
 func (e *expression) refusal(locate func(text string) *celtree.SyntaxError) *ClauseError {
-	if _, err := e.flux(); err != nil {
+	if _, err := e.flux(); errors.Is(err, errCompilerPanics) {
+		return &ClauseError{Err: err}
+	} else if err != nil {
 		return located(err, locate(e.tree.Text))
 	}
 	return nil

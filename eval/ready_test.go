@@ -60,3 +60,9 @@ func TestRefusedReadyExprHasItsCauseAndPlace(t *testing.T) {
 		assert.ErrorContains(t, refusal, want.cause)
 	}
 }
+
+func TestAReadyExprOnWhichCELPanicsIsRefused(t *testing.T) {
+	for _, text := range []string{"[?dep.status.phase] == []", "{?'a': dep.status.phase} == {}"} {
+		assert.ErrorContains(t, eval.CompileReady(text), "panic", text)
+	}
+}

@@ -36,7 +36,7 @@ type Wait struct {
 	Timeout time.Duration
 	// DisableFailFast is kustomize-controller's feature gate DisableFailFastBehavior.
 	DisableFailFast bool
-	// EndsWhenSettled ends even such a wait once every object is Failed or Current. Newer releases of Flux do.
+	// EndsWhenSettled ends even such a wait once every object is Failed or Current. Flux does so from 2.8 on.
 	EndsWhenSettled bool
 }
 

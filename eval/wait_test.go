@@ -165,3 +165,17 @@ func TestAWaitThatDoesNotFailFastEndsAsFluxsDoes(t *testing.T) {
 	}
 	assert.Equal(t, eval.FailsAtOnce, outcomes["backend blip"])
 }
+
+// Before Flux 2.8, such a wait took Failed for one more way of not being Current. The built-in library does the same
+// with InProgress, so its reader gets the clause under that name.
+func TestAnOlderWaitThatDoesNotFailFastGoesOnPastFailed(t *testing.T) {
+	kind := externalSecret(t)
+	by := entryJudge(t, kind, eval.Check{Failed: testrepo.NotReady, Current: mended.Current})
+	by.reader = entryJudge(t, kind, eval.Check{InProgress: testrepo.NotReady, Current: mended.Current}).reader
+	outcomes := map[string]eval.Outcome{}
+	for _, story := range kind.Stories {
+		outcomes[story.Name] = assertEndsAsFluxDoes(t, kind, story, by, eval.Wait{Timeout: timeout, DisableFailFast: true})
+	}
+	assert.Equal(t, eval.Passes, outcomes["backend blip"])
+	assert.Equal(t, eval.TimesOut, outcomes["owned by another"])
+}
