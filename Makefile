@@ -8,7 +8,7 @@ FUZZTIME  ?= 3m
 FUZZFLAGS := -fuzztime $(FUZZTIME) -fuzzminimizetime 2s
 TOOLS     := $(CURDIR)/bin/tools
 
-.PHONY: build demo test lint api docs fuzz bench dist tools
+.PHONY: build demo test test-releases lint api docs fuzz bench dist tools
 
 build:
 	go build -o bin/ ./cmd/flux-health
@@ -20,6 +20,10 @@ demo: build
 
 test:
 	go test ./...
+
+# Downloads each Flux release's libraries, and holds internal/flux/releases.yaml to them.
+test-releases:
+	go test ./internal/flux/releasetest -count 1 -timeout 30m -libraries $(FLAGS)
 
 lint: $(TOOLS)/golangci-lint
 	go vet ./...

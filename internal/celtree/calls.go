@@ -129,3 +129,19 @@ func (t *Tree) QuotedFields() []Range {
 	}
 	return fields
 }
+
+// ShadowedRoots returns each name such as .status inside a macro whose variable is status.
+func (t *Tree) ShadowedRoots() []Range { return t.shadowedIn(nil, t.root, nil) }
+
+func (t *Tree) shadowedIn(found []Range, e ast.Expr, variables []string) []Range {
+	if name, isRoot := strings.CutPrefix(e.AsIdent(), "."); isRoot && slices.Contains(variables, name) {
+		return append(found, t.tokenAt(e))
+	}
+	for i, child := range Children(e) {
+		if i == 1 && IsLoop(e) { // the variable, which the list before it does not see
+			variables = append(slices.Clip(variables), child.AsIdent())
+		}
+		found = t.shadowedIn(found, child, variables)
+	}
+	return found
+}

@@ -123,9 +123,10 @@ type effectRow struct {
 	Effect, Typed Effect
 }
 
-// matcher picks the fields in back quotes, or the calls that meet all its other conditions.
+// matcher picks the fields in back quotes, the shadowed roots, or the calls that meet all its other conditions.
 type matcher struct {
 	QuotedField   bool `yaml:"quotedField"`
+	ShadowedRoot  bool `yaml:"shadowedRoot"`
 	Functions     []string
 	Operands      int
 	PlainReceiver bool `yaml:"plainReceiver"`
@@ -138,8 +139,11 @@ type matcher struct {
 }
 
 func (m matcher) placesIn(tree *celtree.Tree, calls []celtree.FunctionCall) []celtree.Range {
-	if m.QuotedField {
+	switch {
+	case m.QuotedField:
 		return tree.QuotedFields()
+	case m.ShadowedRoot:
+		return tree.ShadowedRoots()
 	}
 	return lists.Map(lists.Keep(calls, m.matches), func(call celtree.FunctionCall) celtree.Range { return call.At })
 }

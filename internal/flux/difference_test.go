@@ -23,6 +23,8 @@ func TestDifferencesAndTheirPlaces(t *testing.T) {
 		"json.encode(status) != '' || base64.encode(b'a') != ''":               {"json-encode json.encode"},
 		"status.?conditions.orValue([]).exists(c, c.reason.orValue('') == '')": {"plain-or-value orValue"},
 		"status.?a.b[0].or(spec.?a).orValue(status.l.first().orValue(1)) == 1": nil,
+		".status.l.all(status, .status.n == .spec.n)":                          {"shadowed-root status"},
+		"status.phase.lastIndexOf('x') == 'x'.lastIndexOf(status.phase)":       {"last-index-in-empty lastIndexOf"},
 		"[status.?a].all(x, x.orValue(true))":                                  nil,
 		"'%.200f'.format([status.f]) == ''":                                    {"format format", "format-number format", "format-precision format"},
 		"status.phase.indexOf('', 30) == status.phase.indexOf('x', 30)":        {"index-of-empty indexOf"},

@@ -113,6 +113,11 @@ differences:
     advice: Write it as an index, such as metadata.labels['a-b'], and test for it with 'a-b' in metadata.labels.
     match: {quotedField: true}
     effects: [{effect: refused}, {since: 2.10.0, effect: works}]
+  - id: shadowed-root
+    subject: a name with a leading dot that a macro's variable has too
+    advice: Give the macro's variable another name.
+    match: {shadowedRoot: true}
+    effects: [{effect: other value}, {since: 2.10.0, effect: works}]
   - id: json-encode
     subject: a call of json.encode()
     advice: Compare the values themselves.
@@ -146,6 +151,12 @@ differences:
     dependsOnValues: true
     match: {functions: [indexOf, lastIndexOf], operands: 3, text: {operand: 1, pattern: '^$', orComputed: true}}
     effects: [{effect: works}, {since: 2.10.0, effect: other value}]
+  - id: last-index-in-empty
+    subject: a call of lastIndexOf() on an empty string
+    advice: Use contains(), or test for the empty string first.
+    dependsOnValues: true
+    match: {functions: [lastIndexOf], operands: 2, text: {operand: 0, pattern: '^$', orComputed: true}}
+    effects: [{effect: errors}, {since: 2.7.0, effect: works}]
   - id: loose-timestamp
     subject: a timestamp that is not strictly RFC 3339
     advice: Write it as in 2026-01-01T01:00:00Z.
