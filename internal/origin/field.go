@@ -14,6 +14,7 @@ type Field struct {
 	Key   string
 	Value any
 
+	built *yaml.Node
 	// written is the zero value when the text was not found, and the field then stands at fallback.
 	written  fragment
 	scalar   *yamldoc.Scalar
@@ -21,7 +22,7 @@ type Field struct {
 }
 
 func newField(key string, built *yaml.Node, written fragment, fallback yamldoc.Position) *Field {
-	field := &Field{Key: key, Value: manifest.ValueOf(built), written: written, fallback: fallback}
+	field := &Field{Key: key, Value: manifest.ValueOf(built), built: built, written: written, fallback: fallback}
 	if written.Value != nil && written.Value.Kind == yaml.ScalarNode {
 		field.scalar = written.source.Scalar(written.Value)
 	}

@@ -85,16 +85,13 @@ func isQuotedInYAML(text string) bool {
 	return strings.Contains(text, "\n") || strings.Contains(text, ": ") || strings.Contains(text, " #") || strings.ContainsAny(text[:1], "{[*&!|>'\"%@`#")
 }
 
-// keywords are the plain scalars that start with a letter and that YAML 1.1 does not read as strings.
-var keywords = []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
-
 // staysAString reports text that reads back the same as a plain scalar.
 func staysAString(text string) bool {
 	if text == "" || strings.HasSuffix(text, ":") || strings.HasSuffix(text, " ") || isQuotedInYAML(text) {
 		return false
 	}
 	if isLetter(text[0]) {
-		return !slices.ContainsFunc(keywords, func(word string) bool { return strings.EqualFold(word, text) })
+		return !yamldoc.IsKeyword(text)
 	}
 	return text[0] == '/' || text[0] == '$'
 }
