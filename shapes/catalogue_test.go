@@ -16,17 +16,8 @@ import (
 
 func allKinds(t *testing.T) []*shapes.Kind {
 	t.Helper()
-	var kinds []*shapes.Kind
-	for _, groupKind := range shapes.Builtin().Kinds() {
-		kind, err := shapes.Builtin().Kind(groupKind)
-		require.NoError(t, err)
-		kinds = append(kinds, kind)
-	}
-	for _, family := range shapes.Builtin().Families() {
-		kind, err := family.Example()
-		require.NoError(t, err)
-		kinds = append(kinds, kind)
-	}
+	kinds, err := shapes.Builtin().All()
+	require.NoError(t, err)
 	return kinds
 }
 

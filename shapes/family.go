@@ -108,7 +108,7 @@ func (k *Kind) as(m member) *Kind {
 	kind := *k
 	m.Version = cmp.Or(m.Version, path.Base(k.APIVersion))
 	kind.APIVersion, kind.Name = m.ToAPIVersionAndKind()
-	kind.Scope = cmp.Or(m.scope, k.Scope)
+	kind.Scope, kind.example = cmp.Or(m.scope, k.Scope), false
 	rename := func(id string) string { return strings.Replace(id, k.shapeID(""), kind.shapeID(""), 1) }
 	copies := map[*Shape]*Shape{}
 	kind.Shapes = lists.Map(k.Shapes, func(original *Shape) *Shape {

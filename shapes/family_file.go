@@ -93,7 +93,7 @@ func (c *Catalogue) indexFamily(files fs.FS, name string) *Family {
 	family.example = sync.OnceValues(func() (*Kind, error) {
 		kind, err := c.loadBuiltin(files, name)
 		if err == nil {
-			kind.Family = family
+			kind.Family, kind.example = family, true
 		}
 		return kind, err
 	})
@@ -126,7 +126,8 @@ func (c *Catalogue) addFamily(file *kindFile) (*Kind, error) {
 	if err != nil {
 		return nil, err
 	}
-	example.Family, family.example = family, func() (*Kind, error) { return example, nil }
+	example.Family, example.example = family, true
+	family.example = func() (*Kind, error) { return example, nil }
 	families := append([]*Family{family}, lists.Without(c.families(), func(other *Family) bool { return other == old })...)
 	c.families = func() []*Family { return families }
 	return example, nil

@@ -13,6 +13,25 @@ import (
 	"github.com/fluxhealth/flux-health/internal/nearest"
 )
 
+// ImportAdvice says what to do about a kind that the catalogue lacks.
+const ImportAdvice = "flux-health shapes import makes a shape file from the objects in your cluster"
+
+// All parses the whole catalogue, and returns what Kinds lists and then each family's example.
+func (c *Catalogue) All() ([]*Kind, error) {
+	loaders := lists.Map(c.Kinds(), func(groupKind schema.GroupKind) func() (*Kind, error) { return c.kinds[groupKind] })
+	for _, family := range c.families() {
+		loaders = append(loaders, family.example)
+	}
+	all := make([]*Kind, len(loaders))
+	for i, load := range loaders {
+		var err error
+		if all[i], err = load(); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
 // Kinds lists the kinds that have a file of their own, by group and then by kind. Families lists the rest.
 func (c *Catalogue) Kinds() []schema.GroupKind {
 	return slices.SortedFunc(maps.Keys(c.kinds), byGroupAndKind)
@@ -74,14 +93,18 @@ func ParseName(name string) schema.GroupVersionKind {
 	}
 }
 
+// Names reports whether a name that ParseName reads fits a kind, in any case.
+func Names(name string, groupKind schema.GroupKind) bool {
+	want := ParseName(name)
+	return strings.EqualFold(groupKind.Kind, want.Kind) && (want.Group == "" || strings.EqualFold(groupKind.Group, want.Group))
+}
+
 // Find returns the kind that a user names, in a form that ParseName reads and in any case. The bare kind is
 // enough where one group has it. A kind that a family knows by its group needs that group, and its own case.
 // A family's name gives its example.
 func (c *Catalogue) Find(name string) (*Kind, error) {
 	want := ParseName(name)
-	found := c.named(func(groupKind schema.GroupKind) bool {
-		return strings.EqualFold(groupKind.Kind, want.Kind) && (want.Group == "" || strings.EqualFold(groupKind.Group, want.Group))
-	})
+	found := c.named(func(groupKind schema.GroupKind) bool { return Names(name, groupKind) })
 	switch {
 	case len(found) == 1:
 		return c.Kind(found[0])
@@ -95,11 +118,10 @@ func (c *Catalogue) Find(name string) (*Kind, error) {
 	if family := c.familyNamed(name); family != nil {
 		return family.Example()
 	}
-	const advice = "flux-health shapes import makes a shape file from the objects in your cluster"
 	if meant := c.meant(want.GroupKind()); meant != "" {
-		return nil, fmt.Errorf("%s is %w; the nearest kind is %s. For another kind, %s", name, ErrNotCatalogued, meant, advice)
+		return nil, fmt.Errorf("%s is %w; the nearest kind is %s. For another kind, %s", name, ErrNotCatalogued, meant, ImportAdvice)
 	}
-	return nil, fmt.Errorf("%s is %w; %s", name, ErrNotCatalogued, advice)
+	return nil, fmt.Errorf("%s is %w; %s", name, ErrNotCatalogued, ImportAdvice)
 }
 
 // meant names the kind of which an unknown one is a typo, in its kind or in its group, or returns "".

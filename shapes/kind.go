@@ -43,7 +43,12 @@ type Kind struct {
 	Signals []string
 	// Show names what sums up a status: condition types, and paths.
 	Show []string
+
+	example bool
 }
+
+// IsExample reports the member for which a family's file is written, which stands for the family in a list.
+func (k *Kind) IsExample() bool { return k.example }
 
 // GroupKind returns what Flux matches an entry on.
 func (k *Kind) GroupKind() schema.GroupKind {

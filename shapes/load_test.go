@@ -49,8 +49,8 @@ func TestExamplesInTheDocsLoad(t *testing.T) {
 	page, err := os.ReadFile("../docs/shape-files.md")
 	require.NoError(t, err)
 	blocks := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(page, -1)
-	require.Len(t, blocks, 2)
-	_, err = shapes.Builtin().With(fstest.MapFS{"widget.yaml": {Data: blocks[0][1]}, "operator.yaml": {Data: blocks[1][1]}}, ".")
+	require.Len(t, blocks, 3)
+	_, err = shapes.Builtin().With(fstest.MapFS{"widget.yaml": {Data: blocks[0][1]}, "family.yaml": {Data: blocks[1][1]}, "operator.yaml": {Data: blocks[2][1]}}, ".")
 	require.NoError(t, err)
 	for _, block := range blocks {
 		assert.NoError(t, schemaAccepts(t, block[1]))

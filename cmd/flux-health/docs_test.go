@@ -14,10 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fluxhealth/flux-health/internal/report"
-	"github.com/fluxhealth/flux-health/internal/suggest"
 	"github.com/fluxhealth/flux-health/lint"
-	"github.com/fluxhealth/flux-health/shapes"
 )
 
 var update = flag.Bool("update", false, "rewrite the outputs in the README and the docs")
@@ -101,25 +98,6 @@ func rulesTable(*testing.T) string {
 		table += fmt.Sprintf("| [`%s`](../lint/%s.md) | %s | %s |\n", rule.Name, strings.ReplaceAll(rule.Name, "-", "_"), rule.Severity, rule.Summary)
 	}
 	return table
-}
-
-func kindsPage(t *testing.T) string {
-	t.Helper()
-	table, entries, count := "| Kind | Group | Operator | Versions read | Shapes |\n|---|---|---|---|---|\n", "", 0
-	for _, groupKind := range shapes.Builtin().Kinds() {
-		all, err := shapes.Builtin().Kind(groupKind)
-		require.NoError(t, err)
-		kind, pin, err := lint.Pin{}.Select(all)
-		require.NoError(t, err)
-		suggestion, err := suggest.For(t.Context(), kind)
-		require.NoError(t, err)
-		operator := kind.Operator
-		table += fmt.Sprintf("| [%s](#%s) | %s | [%s](../fixtures/%[4]s) | %s to %s | %d |\n", kind.Name, strings.ToLower(strings.ReplaceAll(groupKind.String(), ".", "")),
-			groupKind.Group, operator.Name, operator.Versions[0], operator.Newest(), len(all.Shapes))
-		entries += fmt.Sprintf("\n## %s\n\n```yaml\n%s```\n", groupKind, report.Entry(suggestion, pin))
-		count += len(all.Shapes)
-	}
-	return fmt.Sprintf("%d kinds, with %d shapes.\n\n%s%s", len(shapes.Builtin().Kinds()), count, table, entries)
 }
 
 func TestDocsLinksLeadSomewhere(t *testing.T) {

@@ -118,7 +118,7 @@ func (s *settings) pins(from *config.Config) map[string]lint.Pin {
 
 // kind returns a kind at its pinned version, else at the one that the repository installs, and else at the newest.
 func (s *settings) kind(ctx context.Context, name string) (*shapes.Kind, lint.Pin, error) {
-	all, err := s.catalogue.Find(name)
+	all, err := s.find(ctx, name)
 	if err != nil {
 		return nil, lint.Pin{}, err
 	}

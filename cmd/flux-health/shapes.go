@@ -1,21 +1,31 @@
 package main
 
 import (
+	"context"
+	"embed"
+	"errors"
 	"io"
+	"io/fs"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/manifest"
 	"github.com/fluxhealth/flux-health/internal/report"
+	"github.com/fluxhealth/flux-health/internal/tree"
 	"github.com/fluxhealth/flux-health/shapes"
 )
 
 func newShapesCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:               "shapes [KIND]",
-		Short:             "Show the catalogue of what operators write, with its evidence",
-		Long:              "Lists the catalogued kinds or, given KIND or KIND.GROUP, its shapes. Without --operator-version, it shows those of all versions.",
-		Example:           "  flux-health shapes\n  flux-health shapes ExternalSecret --operator-version external-secrets=2.9.0",
+		Use:   "shapes [KIND]",
+		Short: "Show the catalogue of what operators write, with its evidence",
+		Long: `Lists the catalogued kinds or, given KIND, KIND.GROUP or a family's name, its shapes. Without --operator-version,
+it shows those of all versions.`,
+		Example: "  flux-health shapes\n  flux-health shapes ExternalSecret --operator-version external-secrets=2.9.0\n" +
+			"  flux-health shapes Bucket.s3.services.k8s.aws",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeKinds,
 	}
@@ -25,11 +35,18 @@ func newShapesCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		kinds, err := s.kinds(args)
+		kinds, err := s.kinds(command.Context(), args)
 		if err != nil {
 			return err
 		}
-		return out.write(command.OutOrStdout(), map[string]func(io.Writer) error{
+		for i, kind := range kinds {
+			if pin, pinned := s.pins(s.config)[kind.Operator.Name]; pinned {
+				if kinds[i], err = kind.At(pin.Version); err != nil {
+					return err
+				}
+			}
+		}
+		return out.write(command.OutOrStdout(), writers{
 			formatJSON: func(w io.Writer) error { return report.JSONShapes(w, kinds) },
 			formatText: func(w io.Writer) error {
 				if len(args) == 0 {
@@ -43,29 +60,59 @@ func newShapesCommand() *cobra.Command {
 	return command
 }
 
-// kinds returns all kinds, or those that a name fits, each at its pinned version or else with all versions.
-func (s *settings) kinds(names []string) ([]*shapes.Kind, error) {
-	var found []string
-	for _, kind := range s.catalogue.Kinds() {
-		if len(names) == 0 || strings.EqualFold(names[0], kind.Kind) {
-			found = append(found, kind.Group+"/"+kind.Kind)
-		}
+// kinds returns all kinds, or those that a name fits.
+func (s *settings) kinds(ctx context.Context, names []string) ([]*shapes.Kind, error) {
+	if len(names) == 0 {
+		return s.catalogue.All()
 	}
-	if found == nil {
-		found = names
+	found := lists.Keep(s.catalogue.Kinds(), func(kind schema.GroupKind) bool { return strings.EqualFold(names[0], kind.Kind) })
+	if len(found) == 0 {
+		kind, err := s.find(ctx, names[0])
+		return []*shapes.Kind{kind}, err
 	}
 	kinds := make([]*shapes.Kind, len(found))
-	for i, name := range found {
-		kind, err := s.catalogue.Find(name)
-		if err != nil {
+	for i, groupKind := range found {
+		var err error
+		if kinds[i], err = s.catalogue.Kind(groupKind); err != nil {
 			return nil, err
 		}
-		if pin, pinned := s.pins(s.config)[kind.Operator.Name]; pinned {
-			if kind, err = kind.At(pin.Version); err != nil {
-				return nil, err
-			}
-		}
-		kinds[i] = kind
 	}
 	return kinds, nil
+}
+
+// find returns the kind that a user names. For one that has no file of its own, the repository's definitions count too.
+func (s *settings) find(ctx context.Context, name string) (*shapes.Kind, error) {
+	kind, err := s.catalogue.Find(name)
+	if !errors.Is(err, shapes.ErrNotCatalogued) && (err != nil || kind.Family == nil) {
+		return kind, err
+	}
+	files, err := s.manifests(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var definitions []map[string]any
+	for _, definer := range s.catalogue.Definers() {
+		definitions = append(definitions, lists.Map(files.Written(definer, ""), (*manifest.Object).Map)...)
+	}
+	return s.catalogue.WithDefinitions(definitions).Find(name)
+}
+
+// manifests opens the repository. A folder that is none may be a whole disk, so only a small one is read.
+func (s *settings) manifests(ctx context.Context) (*tree.Tree, error) {
+	var files fs.FS = s.checkout.WorkTree(ctx)
+	if !s.checkout.InGit && s.config.Name == "" && !isSmall(files) {
+		files = embed.FS{} // an empty folder
+	}
+	return tree.Open(ctx, files, tree.Options{})
+}
+
+func isSmall(files fs.FS) bool {
+	left := 5000
+	_ = fs.WalkDir(files, ".", func(string, fs.DirEntry, error) error { // what cannot be listed is not read either
+		if left--; left == 0 {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return left > 0
 }

@@ -171,7 +171,8 @@ func isWelcome(story shapes.Story, ending eval.Ending) bool {
 // basis says what a table's rows are.
 func basis(table lint.Table) string {
 	if table.Operator == "" {
-		return cmp.Or(table.Kind, "The group") + " is not in the catalogue: these rows are generic probes, made from the fields and values that the clauses name."
+		return cmp.Or(table.Kind, "The group") + " is not in the catalogue: these rows are generic probes, made from the fields and values that the clauses name. " +
+			"To judge real states, " + shapes.ImportAdvice + "."
 	}
 	text := strings.TrimSpace(fmt.Sprintf("%s as written by %s %s", table.Kind, table.Operator, table.Version.Version))
 	if table.Version.From != "" {

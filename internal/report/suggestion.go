@@ -22,7 +22,6 @@ func apiVersionOf(kind *shapes.Kind) string {
 
 // Entry gives a suggestion as an item of healthCheckExprs, with its notes as comments.
 func Entry(suggestion *suggest.Suggestion, version lint.Pin) string {
-	const commentWidth = 96
 	kind := suggestion.Kind
 	proof := "Proved"
 	if !suggestion.Proved {
@@ -32,14 +31,19 @@ func Entry(suggestion *suggest.Suggestion, version lint.Pin) string {
 	if version.From != "" {
 		intro += " (" + version.From + ")"
 	}
+	return entryText(append([]string{intro + "."}, suggestion.Notes...), apiVersionOf(kind), kind.Name, suggestion.Check)
+}
+
+func entryText(notes []string, apiVersion, kind string, check eval.Check) string {
+	const commentWidth = 96
 	var lines []string
-	for _, note := range append([]string{intro + "."}, suggestion.Notes...) {
+	for _, note := range notes {
 		lines = append(lines, lists.Map(wrap(note, commentWidth), func(line string) string { return "# " + line })...)
 	}
-	lines = append(lines, "- apiVersion: "+Printable(apiVersionOf(kind)), "  kind: "+Printable(kind.Name))
-	for _, clause := range clausesOf(suggestion.Check) {
+	lines = append(lines, "- apiVersion: "+Printable(apiVersion), "  kind: "+Printable(kind))
+	for _, clause := range clausesOf(check) {
 		lines = append(lines, "  "+string(clause)+": >-")
-		lines = append(lines, lists.Map(fold(Printable(suggestion.Check.Text(clause))), func(line string) string { return "    " + line })...)
+		lines = append(lines, lists.Map(fold(Printable(check.Text(clause))), func(line string) string { return "    " + line })...)
 	}
 	return strings.Join(lines, "\n") + "\n"
 }
@@ -62,15 +66,21 @@ func fold(expression string) []string {
 // JSONSuggestion writes a suggestion.
 func JSONSuggestion(w io.Writer, suggestion *suggest.Suggestion, version lint.Pin) error {
 	kind := suggestion.Kind
-	return writeJSON(w, struct {
-		Version    int    `json:"version"`
-		APIVersion string `json:"apiVersion"`
-		Kind       string `json:"kind"`
-		eval.Check
-		Operator jsonOperator `json:"operator"`
-		Proved   bool         `json:"proved"`
-		Notes    []string     `json:"notes"`
-	}{jsonVersion, apiVersionOf(kind), kind.Name, suggestion.Check, jsonOperator{kind.Name, kind.Operator.Name, version.Version, version.From}, suggestion.Proved, orEmpty(suggestion.Notes)})
+	return writeJSON(w, jsonSuggestion{
+		Version: jsonVersion, APIVersion: apiVersionOf(kind), Kind: kind.Name, Check: suggestion.Check,
+		Operator: jsonOperator{kind.Name, kind.Operator.Name, version.Version, version.From}, Proved: suggestion.Proved, Notes: orEmpty(suggestion.Notes),
+	})
+}
+
+type jsonSuggestion struct {
+	Version    int    `json:"version"`
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	eval.Check
+	Operator jsonOperator `json:"operator"`
+	Proved   bool         `json:"proved"`
+	Draft    bool         `json:"draft,omitempty"`
+	Notes    []string     `json:"notes"`
 }
 
 // Rules lists the rules.
