@@ -79,16 +79,22 @@ func (b buildFS) ReadFile(mounted string) ([]byte, error) {
 	return content, nil
 }
 
-func (b buildFS) read(name string) ([]byte, error) {
-	resolved, err := b.top.artifact.Find(name)
+// open returns a file of an artifact, unless it is past a limit.
+func open(a *tree.Artifact, name string) (*tree.File, error) {
+	resolved, err := a.Find(name)
 	if err != nil {
 		return nil, err
 	}
-	f := b.top.artifact.File(resolved)
+	f := a.File(resolved)
 	if f == nil {
 		return nil, errors.New("is a directory")
 	}
-	if err := danger(f); err != nil {
+	return f, danger(f)
+}
+
+func (b buildFS) read(name string) ([]byte, error) {
+	f, err := open(b.top.artifact, name)
+	if err != nil {
 		return nil, err
 	}
 	// Only a manifest can do without its schemas: a generator or a patch takes a file as it is.

@@ -17,10 +17,12 @@ import (
 const ciphertext = "ENC["
 
 // diagnose finds the file behind a failed build. kustomize has no typed errors, names no line, and may print a whole Secret.
-func (o *Outline) diagnose(err error) []Problem {
+func (r *Renderer) diagnose(o *Outline, err error) []Problem {
 	var problems []Problem
 	for _, f := range o.Manifests() {
-		problems = append(problems, ObjectProblems(f)...)
+		if !r.direct.Accepts(f) {
+			problems = append(problems, ObjectProblems(f)...)
+		}
 	}
 	whole := Problem{Kind: BuildFails, Cause: shorten(err)}
 	if strings.Contains(err.Error(), ciphertext) {

@@ -5,36 +5,27 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	fluxkustomize "github.com/fluxcd/pkg/kustomize"
-	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
-	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/fluxhealth/flux-health/internal/manifest"
+	"github.com/fluxhealth/flux-health/internal/render/globalschema"
 	"github.com/fluxhealth/flux-health/internal/tree"
-	"github.com/fluxhealth/flux-health/internal/yamldoc"
-)
-
-var (
-	// schemaLock guards kustomize's global OpenAPI schema. Runs that leave it alone share the lock.
-	schemaLock sync.RWMutex
-	// loadSchema comes before any run: kustomize would load it on first use, while other runs read it with no lock.
-	loadSchema = sync.OnceFunc(func() {
-		openapi.Schema()
-		jsonpatch.AccumulatedCopySizeLimit = yamldoc.MaxAliasBytes // each copy operation can double an object
-	})
 )
 
 // buildWithKustomize builds a folder with kustomize itself.
 func (r *Renderer) buildWithKustomize(top *Outline) ([]*manifest.Object, error) {
 	files := newBuildFS(top)
+	// The annotation that names an object's file would let such a patch add to annotations that Flux's object lacks.
 	files.withOrigins = true
+	top.each(func(folder *Outline) { files.withOrigins = files.withOrigins && len(folder.spec.PatchesJson6902) == 0 }) //nolint:staticcheck // still in use
 	built, err := r.kustomize(files)
 	if err != nil && slices.ContainsFunc(top.Manifests(), (*tree.File).IsSlimmed) {
 		files.wholeFiles = true // a patch may reach into a schema
@@ -53,27 +44,38 @@ func (r *Renderer) buildWithKustomize(top *Outline) ([]*manifest.Object, error) 
 	return objects, nil
 }
 
-func (r *Renderer) kustomize(files buildFS) (resmap.ResMap, error) {
+func (r *Renderer) kustomize(files buildFS) (built resmap.ResMap, err error) {
+	name := files.top.artifact.Name(files.top.dir)
 	if !files.top.ownSchema {
-		return r.runKustomize(files, files.start(), files.top.artifact.Name(files.top.dir))
+		return r.runKustomize(files, files.start(), name)
 	}
-	loadSchema()
-	schemaLock.Lock()
-	defer schemaLock.Unlock()
-	defer openapi.Schema() // Flux's Build leaves none
-	defer r.watch(files.top.artifact.Name(files.top.dir))()
-	return fluxkustomize.Build(files, files.start())
+	globalschema.Replace(func() {
+		defer r.watch(name)()
+		built, err = fluxkustomize.Build(files, files.start())
+	})
+	return built, err
 }
 
 // runKustomize is Flux's Build, less its lock and its 50 ms for parsing the schema again.
 func (r *Renderer) runKustomize(files filesys.FileSystem, dir, name string) (built resmap.ResMap, err error) {
-	loadSchema()
-	schemaLock.RLock()
-	defer schemaLock.RUnlock()
-	defer r.watch(name)()
 	defer recoverInto(&err)
-	options := &krusty.Options{LoadRestrictions: types.LoadRestrictionsNone, PluginConfig: types.DisabledPluginConfig()}
-	return krusty.MakeKustomizer(options).Run(files, dir)
+	globalschema.Use(func() {
+		defer r.watch(name)()
+		options := &krusty.Options{LoadRestrictions: types.LoadRestrictionsNone, PluginConfig: types.DisabledPluginConfig()}
+		built, err = krusty.MakeKustomizer(options).Run(files, dir)
+	})
+	return built, err
+}
+
+// nodeOf returns an object as Flux applies it: by way of JSON, which fails on some YAML and changes some values.
+func nodeOf(built *resource.Resource) (*yaml.Node, error) {
+	text, err := built.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	var fields map[string]any
+	err = json.Unmarshal(text, &fields)
+	return manifest.NodeOf(fields), err
 }
 
 func recoverInto(err *error) {
@@ -94,10 +96,11 @@ func (w *writtenIndex) object(built *resource.Resource) (*manifest.Object, error
 	if err := built.SetOrigin(nil); err != nil {
 		return nil, err
 	}
-	if _, err := built.MarshalJSON(); err != nil { // as Flux does, to apply it
+	node, err := nodeOf(built)
+	if err != nil {
 		return nil, err
 	}
-	object := manifest.New(built.YNode(), nil)
+	object := manifest.New(node, nil)
 	if noted != nil && noted.Path == "" {
 		return object, nil // a generator made it
 	}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"path"
 	"slices"
 
 	"sigs.k8s.io/kustomize/api/types"
@@ -9,6 +10,7 @@ import (
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/manifest"
 	"github.com/fluxhealth/flux-health/internal/memo"
+	"github.com/fluxhealth/flux-health/internal/render/direct"
 	"github.com/fluxhealth/flux-health/internal/tree"
 )
 
@@ -32,6 +34,7 @@ type Outline struct {
 	// dependsOnRoute reports a loop or too deep a nesting, where the outline differs by the folder that a build starts at.
 	dependsOnRoute bool
 
+	resolved   memo.Value[*direct.Folder]
 	ownPatches memo.Value[[]WrittenPatch]
 }
 
@@ -113,6 +116,21 @@ func (o *Outline) each(visit func(*Outline)) {
 		visit(folder)
 	}
 	descend(o)
+}
+
+// forDirect returns it as package direct takes it. A component that is a file is nil there.
+func (o *Outline) forDirect() *direct.Folder {
+	if o == nil {
+		return nil
+	}
+	return o.resolved.Get(func() *direct.Folder {
+		return &direct.Folder{
+			Spec:       &o.spec,
+			Resources:  lists.Map(o.resources, func(i include) direct.Resource { return direct.Resource{File: i.file, Folder: i.folder.forDirect()} }),
+			Components: lists.Map(o.components, func(i include) *direct.Folder { return i.folder.forDirect() }),
+			Open:       func(name string) (*tree.File, error) { return open(o.artifact, path.Join(o.dir, name)) },
+		}
+	})
 }
 
 // asWritten reads its files without kustomize, in the namespace that the outermost kustomization sets.

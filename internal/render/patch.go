@@ -65,5 +65,5 @@ func (r *Renderer) patched(o *manifest.Object, patches []types.Patch) (*yaml.Nod
 	if err != nil || built.Size() == 0 {
 		return nil, err
 	}
-	return built.Resources()[0].YNode(), nil
+	return nodeOf(built.Resources()[0])
 }

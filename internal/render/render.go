@@ -12,6 +12,7 @@ import (
 
 	"github.com/fluxhealth/flux-health/internal/manifest"
 	"github.com/fluxhealth/flux-health/internal/memo"
+	"github.com/fluxhealth/flux-health/internal/render/direct"
 	"github.com/fluxhealth/flux-health/internal/tree"
 )
 
@@ -31,6 +32,7 @@ type Options struct {
 type Renderer struct {
 	watch func(dir string) (done func())
 
+	direct         direct.Renderer
 	kustomizations memo.Map[*tree.File, *kustomizationFile]
 	// folders holds the *Outline for each folderKey that another folder includes.
 	folders  sync.Map
@@ -50,7 +52,9 @@ type Build struct {
 	Problems []Problem
 	Outline  *Outline
 
-	patches memo.Value[[]scopedPatches]
+	// declined says why package direct left the build to kustomize.
+	declined error
+	patches  memo.Value[[]scopedPatches]
 }
 
 // Fails reports that one of its problems stopped it.
@@ -97,14 +101,28 @@ func (r *Renderer) build(top *Outline) *Build {
 		return failed(top)
 	case top.weight > maxBuildWeight:
 		return overLimit(maxBuildWeight)
-	case top.weight > maxKustomizeWeight:
-		return overLimit(maxKustomizeWeight)
 	}
-	objects, err := r.buildWithKustomize(top)
-	if err != nil {
-		return failed(top, top.diagnose(err)...)
+	objects, declined := r.buildDirectly(top)
+	if declined != nil {
+		if top.weight > maxKustomizeWeight {
+			return overLimit(maxKustomizeWeight)
+		}
+		var err error
+		if objects, err = r.buildWithKustomize(top); err != nil {
+			return failed(top, r.diagnose(top, err)...)
+		}
 	}
-	return &Build{Objects: slices.Clip(objects), Problems: problems, Outline: top}
+	return &Build{Objects: slices.Clip(slices.DeleteFunc(objects, isPassedOver)), Problems: problems, Outline: top, declined: declined}
+}
+
+// isPassedOver reports what kustomize gives and Flux does not apply.
+func isPassedOver(o *manifest.Object) bool {
+	return o.APIVersion() == "" || o.Kind().Group == "kustomize.config.k8s.io" && o.Kind().Kind == "Kustomization"
+}
+
+func (r *Renderer) buildDirectly(top *Outline) ([]*manifest.Object, error) {
+	defer r.watch(top.artifact.Name(top.dir))()
+	return r.direct.Build(top.forDirect())
 }
 
 func failed(top *Outline, problems ...Problem) *Build {
@@ -114,8 +132,11 @@ func failed(top *Outline, problems ...Problem) *Build {
 // ReadFiles takes the objects of some files as they are written. A file with a problem still gives those that parse.
 func ReadFiles(files []*tree.File) *Build {
 	b := &Build{Outline: &Outline{}}
+	var reader direct.Renderer
 	for _, f := range files {
-		b.Objects, b.Problems = append(b.Objects, f.Objects()...), append(b.Problems, ObjectProblems(f)...)
+		if b.Objects = append(b.Objects, f.Objects()...); !reader.Accepts(f) {
+			b.Problems = append(b.Problems, ObjectProblems(f)...)
+		}
 		b.Outline.resources = append(b.Outline.resources, include{file: f})
 	}
 	return b

@@ -286,7 +286,7 @@ func (v Variables) withFlux(node *yaml.Node) (_ *yaml.Node, err error) {
 	strict := v.Strict && v.Complete
 	if _, err = fluxkustomize.SubstituteVariables(context.Background(), nil, owner, whole,
 		fluxkustomize.SubstituteWithDryRun(true), fluxkustomize.SubstituteWithAlways(true), fluxkustomize.SubstituteWithStrict(strict)); err == nil {
-		return whole.YNode(), nil
+		return nodeOf(whole)
 	}
 	// Flux's error may quote a value. Those of envsubst do not.
 	if _, err := envsubst.Eval(string(text), func(name string) (string, bool) { return "", !strict || values[name] != nil }); err != nil {

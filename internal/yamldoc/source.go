@@ -33,6 +33,9 @@ func NewSource(name string, text []byte) *Source {
 // Name returns the name of the file that it is, or is in.
 func (s *Source) Name() string { return s.name }
 
+// Text returns all of it.
+func (s *Source) Text() []byte { return s.text }
+
 // lineStarts breaks lines where the YAML parser does, which is in more places than at a newline.
 func lineStarts(text []byte) []int {
 	starts := []int{0}
