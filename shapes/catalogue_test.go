@@ -30,7 +30,11 @@ func TestEveryKindIsWhole(t *testing.T) {
 			continue
 		}
 		assert.NotEmpty(t, kind.Fields.Types, kind.Name)
-		for _, class := range []shapes.Class{shapes.Healthy, shapes.Progressing} {
+		needed := []shapes.Class{shapes.Healthy, shapes.Progressing}
+		if slices.ContainsFunc(kind.Shapes, func(shape *shapes.Shape) bool { return shape.Class == shapes.Healthy && shape.Object["status"] == nil }) {
+			needed = needed[:1] // it works as soon as it is applied
+		}
+		for _, class := range needed {
 			assert.True(t, slices.ContainsFunc(kind.Shapes, func(shape *shapes.Shape) bool { return shape.Class == class }), "%s has no %s shape", kind.Name, class)
 		}
 		for _, shape := range kind.Shapes {

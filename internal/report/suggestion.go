@@ -27,7 +27,7 @@ func Entry(suggestion *suggest.Suggestion, version lint.Pin) string {
 	if !suggestion.Proved {
 		proof = "Tried, but not proved,"
 	}
-	intro := strings.TrimSpace(fmt.Sprintf("%s on %s of %s %s", proof, words.Count(len(kind.Shapes), "shape"), kind.Operator.Name, version.Version))
+	intro := strings.TrimSpace(fmt.Sprintf("%s on %s of %s %s", proof, words.Count(suggestion.Counted, "shape"), kind.Operator.Name, version.Version))
 	if version.From != "" {
 		intro += " (" + version.From + ")"
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/lists"
@@ -16,41 +15,33 @@ import (
 type Suggestion struct {
 	Kind  *shapes.Kind
 	Check eval.Check
-	Rows  []eval.Row
+	// Rows has one row for each of the kind's shapes, in their order.
+	Rows []eval.Row
 	// Reasons are those that failed names, where it is one test of one condition's reason.
 	Reasons []string
 	// Notes say why a clause is left out, and what the entry cannot tell.
 	Notes []string
-	// Proved reports that Flux's evaluator finds no verdict that a rule would report as an error or a warning.
+	// Proved reports that Flux's evaluator finds no verdict on a confirmed shape that a rule would report as an error
+	// or a warning, and that one of those shapes is healthy.
 	Proved bool
+	// Counted is the number of shapes that the entry rests on. It leaves out unconfirmed ones, unless no other is healthy.
+	Counted int
 	// PassesBroken, FailsUntilFixed and FailsAfterEdit are the shapes that Notes own up to: those that are Current though they do
 	// not work, those that are Failed though they clear with no edit, and those whose failure can outlast the edit that fixes it.
 	PassesBroken, FailsUntilFixed, FailsAfterEdit []*shapes.Shape
 }
 
-// worksWithNoStatus reports a kind of which a working object may have no status, whatever its spec.
-func worksWithNoStatus(kind *shapes.Kind) bool {
-	return slices.ContainsFunc(kind.Shapes, func(shape *shapes.Shape) bool {
-		return shape.Class == shapes.Healthy && shape.Object["status"] == nil && shape.When.Holds(nil)
-	})
-}
-
-// For searches the kind's conditions and values for the fewest tests that sort its shapes rightly.
-// The search uses plain comparisons; the proof is Flux's.
+// For searches the kind's conditions and values for the fewest tests that sort its shapes rightly. The search uses plain
+// comparisons; the proof is Flux's. For an entry that suits one owner, pass a copy of the kind with only the shapes that
+// its objects can reach. For changes nothing that it is given, and is safe for concurrent use.
 func For(ctx context.Context, kind *shapes.Kind) (*Suggestion, error) {
-	if kind.WritesNoStatus {
-		return &Suggestion{
-			Kind: kind, Check: eval.Check{Current: "true"}, Rows: eval.BuiltinTable(kind.Shapes), Proved: true,
-			Notes: []string{"There is no failed clause: nothing writes a status to this kind, so it needs no entry. Flux calls it Current once it is applied."},
-		}, nil
+	counted := lists.Keep(kind.Shapes, func(shape *shapes.Shape) bool { return !shape.Unconfirmed })
+	confirmed := slices.ContainsFunc(counted, isHealthy)
+	if !confirmed {
+		counted = kind.Shapes
 	}
-	if worksWithNoStatus(kind) {
-		return &Suggestion{
-			Kind: kind, Check: eval.Check{Current: "true"}, Rows: eval.BuiltinTable(kind.Shapes), Proved: true,
-			Notes: []string{"There is no failed clause: a working object may have no status, and an entry that reads one then never passes. Write no entry."},
-		}, nil
-	}
-	s, err := newSearch(ctx, kind)
+	suggestion := &Suggestion{Kind: kind, Counted: len(counted)}
+	s, err := newSearch(ctx, kind, counted)
 	if err != nil {
 		return nil, err
 	}
@@ -58,72 +49,37 @@ func For(ctx context.Context, kind *shapes.Kind) (*Suggestion, error) {
 		return nil, fmt.Errorf("%s has no healthy shape at %s %s, so nothing can be proved", kind.Name, kind.Operator.Name, kind.Version)
 	}
 	failing := s.failedTests()
-	suggestion := &Suggestion{Kind: kind, Check: eval.Check{Failed: anyOf(failing), Current: allOf(s.currentTests(failing))}}
+	passing := s.currentTests(failing)
+	if len(passing) == 0 && slices.ContainsFunc(s.states, func(state *state) bool { return state.bare }) {
+		suggestion.adviseNoEntry(confirmed)
+		return suggestion, nil
+	}
+	suggestion.Check = eval.Check{Failed: anyOf(failing), Current: allOf(passing)}
 	if len(failing) == 1 {
 		suggestion.Reasons = failing[0].reasons
 	}
-	evaluator, err := eval.Compile(suggestion.Check)
-	if err != nil {
+	if err := suggestion.prove(ctx, confirmed); err != nil {
 		return nil, err
 	}
-	if suggestion.Rows, err = evaluator.Table(ctx, kind.Shapes); err != nil {
-		return nil, err
-	}
-	suggestion.explain()
 	return suggestion, nil
+}
+
+func isHealthy(shape *shapes.Shape) bool { return shape.Class == shapes.Healthy }
+
+func hasStatus(shape *shapes.Shape) bool { return shape.Object["status"] != nil }
+
+// adviseNoEntry is for a kind that can work with no status, since an expression that reads a missing one is an error.
+func (s *Suggestion) adviseNoEntry(confirmed bool) {
+	s.Check, s.Rows = eval.Check{Current: "true"}, eval.BuiltinTable(s.Kind.Shapes)
+	s.Notes = []string{"There is no failed clause: nothing writes a status to this kind, so it needs no entry. Flux calls it Current once it is applied."}
+	if slices.ContainsFunc(s.Kind.Shapes, hasStatus) {
+		s.Notes = []string{"There is no failed clause: a working object may have no status, and an entry that reads one then never passes. Write no entry."}
+	}
+	s.judge(s.counted(confirmed), confirmed)
+	s.explainPasses(s.counted(confirmed))
 }
 
 // AsksForHollow reports a hollow shape that only some specs bring about.
 func AsksForHollow(shape *shapes.Shape) bool {
 	return shape.Class == shapes.Hollow && !shape.When.Holds(nil)
-}
-
-func (s *Suggestion) explain() {
-	labels := func(test func(eval.Row) bool) string {
-		found := lists.Map(lists.Keep(s.Rows, test), func(row eval.Row) string { return row.Shape.Label })
-		return strings.Join(lists.Distinct(found), "; ")
-	}
-	note := func(format, list string) {
-		if list != "" {
-			s.Notes = append(s.Notes, fmt.Sprintf(format, list))
-		}
-	}
-	slow := labels(func(row eval.Row) bool { return row.Mistake() == eval.Slow })
-	switch {
-	case s.Check.Failed == "" && slow == "":
-		s.Notes = append(s.Notes, "There is no failed clause: the operator has no terminal state for this kind, so a fault waits out the timeout.")
-	case s.Check.Failed == "":
-		note("There is no failed clause: no reason or value tells a terminal state (%s) from one that clears, so a fault waits out the timeout.", slow)
-	default:
-		note("Terminal states that no reason or value tells from one that clears wait out the timeout: %s.", slow)
-	}
-	wrong := func(row eval.Row) bool {
-		mistake := row.Mistake()
-		return row.Shape.LooksLike == "" && !row.Shape.Unconfirmed && (mistake == eval.Flaps || mistake == eval.Rejects ||
-			mistake == eval.FalseReady || mistake == eval.Hollow && AsksForHollow(row.Shape))
-	}
-	s.Proved = !slices.ContainsFunc(s.Rows, wrong)
-	note("No test of conditions and values is right on: %s.", labels(wrong))
-	note("It can pass with nothing usable behind it on: %s.", labels(func(row eval.Row) bool {
-		return !wrong(row) && (row.Mistake() == eval.Hollow || row.Mistake() == eval.FalseReady)
-	}))
-	for _, row := range s.Rows {
-		if row.Mistake() == eval.Hollow || row.Mistake() == eval.FalseReady {
-			s.PassesBroken = append(s.PassesBroken, row.Shape)
-		}
-		if row.Verdict == eval.Failed && row.Shape.Class == shapes.Blocked {
-			s.FailsUntilFixed = append(s.FailsUntilFixed, row.Shape)
-		}
-		if row.Verdict == eval.Failed && len(row.Shape.ValuesAt("status.observedGeneration")) == 0 && !strings.Contains(s.Check.Failed, "metadata.generation") {
-			s.FailsAfterEdit = append(s.FailsAfterEdit, row.Shape)
-		}
-	}
-	note("It fails at once on states that take a person, though the operator would notice their fix: %s.",
-		labels(func(row eval.Row) bool { return slices.Contains(s.FailsUntilFixed, row.Shape) }))
-	if s.FailsAfterEdit != nil {
-		s.Notes = append(s.Notes, "Just after the edit that fixes a failure, it can fail once more on the last generation's status.")
-	}
-	if slices.ContainsFunc(s.Rows, func(row eval.Row) bool { return row.Mistake() == eval.Stale }) {
-		s.Notes = append(s.Notes, "Just after an edit, it can pass on the last generation's status.")
-	}
 }

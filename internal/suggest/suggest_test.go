@@ -71,6 +71,7 @@ func TestSuggestionIsRightForEveryKindAndVersion(t *testing.T) {
 				for _, f := range linted.Findings {
 					if f.Owner.Name == "demo" {
 						assert.Equal(t, lint.Note, f.Severity, f.Message())
+						assert.NotEqual(t, "vacuous-all", f.Rule)
 					}
 				}
 			})
