@@ -180,7 +180,10 @@ func (r *recording) match(groupKind schema.GroupKind, states []recordedState) er
 
 // summarise gives what a health check could go by, without the names, numbers and times that differ between two runs.
 func (r *recording) summarise(object map[string]any) (string, error) {
-	status, _ := object["status"].(map[string]any)
+	status, hasStatus := object["status"].(map[string]any)
+	if !hasStatus {
+		return "no status", nil
+	}
 	generation, _, _ := unstructured.NestedInt64(object, "metadata", "generation")
 	var parts []string
 	for key := range status {
