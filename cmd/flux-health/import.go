@@ -18,7 +18,7 @@ func newImportCommand() *cobra.Command {
 		Use:   "import [FILE...]",
 		Short: "Turn objects from a cluster into a shape file",
 		Long: `Reads what kubectl get -o yaml prints, or the stream of kubectl get --watch -o json, and writes a shape
-file. Each distinct state is one shape, with private values replaced and a class that is only proposed.`,
+file. Each state that a check could tell apart is one shape, with private values replaced and a proposed class.`,
 		Example: "  kubectl get widgets --watch -o json > seen.json\n  flux-health shapes import seen.json --output shapes/widget.yaml",
 	}
 	file := command.Flags().StringP("output", "o", "", "write to a new `FILE` in place of standard output")

@@ -1,108 +1,63 @@
-// Package importer turns objects from a cluster into a shape file.
+// Package importer turns objects from a cluster into a shape file that is short enough to review.
 package importer
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
+	"reflect"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/shapes"
 )
 
-const header = `# Each class below is a proposal. Correct it, say what the state means, and delete its "unconfirmed" line.
-# Names, addresses and other free text were replaced. Read the messages before you commit this file.
-`
-
-type file struct {
-	Version    int      `yaml:"version"`
-	Operator   string   `yaml:"operator"`
-	APIVersion string   `yaml:"apiVersion"`
-	Kind       string   `yaml:"kind"`
-	Shapes     []*shape `yaml:"shapes"`
-	Stories    []story  `yaml:"stories,omitempty"`
+// sighting is one object at one moment, with its private values replaced.
+type sighting struct {
+	object map[string]any
+	summary
+	// history numbers the object. clearsUnaided reports that it was later ready, with no edit between.
+	history       int
+	clearsUnaided bool
+	state         *state
 }
 
-type shape struct {
-	ID          string              `yaml:"id"`
-	Class       shapes.Class        `yaml:"class"`
-	Unconfirmed bool                `yaml:"unconfirmed"`
-	Meaning     string              `yaml:"meaning"`
-	Evidence    []map[string]string `yaml:"evidence,flow"`
-	Object      map[string]any      `yaml:"object"`
+// state is the sightings that a health check has no reason to tell apart. It becomes one shape.
+type state struct {
+	id        string
+	sightings []*sighting
+	proposal
 }
 
-type story struct {
-	Name  string `yaml:"name"`
-	Steps []step `yaml:"steps"`
-}
-
-type step struct {
-	Shape string `yaml:"shape"`
-}
-
-// Import writes a shape file for objects of one kind, in the order in which they were seen.
-// Each distinct state is one shape, and each object's states are a story.
+// Import writes a shape file for objects of one kind, given in the order in which they were seen.
 func Import(objects []map[string]any, catalogue *shapes.Catalogue) ([]byte, error) {
 	histories, err := historiesOf(objects)
 	if err != nil {
 		return nil, err
 	}
 	first := histories[0][0]
-	out := file{Version: 1, Operator: first.GroupVersionKind().Group, APIVersion: first.GetAPIVersion(), Kind: first.GetKind()}
 	known, err := catalogue.Kind(first.GroupVersionKind().GroupKind())
-	switch {
-	case err == nil:
-		out.Operator = known.Operator.Name
-	case !errors.Is(err, shapes.ErrNotCatalogued):
+	if err != nil && !errors.Is(err, shapes.ErrNotCatalogued) {
 		return nil, err
-	case out.Operator == "":
-		out.Operator = "core"
 	}
-	byState := map[string]*shape{}
-	for _, history := range histories {
-		var steps []step
-		for _, seen := range statesOf(history, known) {
-			if byState[seen.key] == nil {
-				byState[seen.key] = out.add(seen)
-			}
-			if next := (step{byState[seen.key].ID}); len(steps) == 0 || steps[len(steps)-1] != next {
-				steps = append(steps, next)
-			}
-		}
-		if (len(steps) > 1 || len(histories) == 1) && !slices.ContainsFunc(out.Stories, func(s story) bool { return slices.Equal(s.Steps, steps) }) {
-			out.Stories = append(out.Stories, story{fmt.Sprintf("imported history %d", len(out.Stories)+1), steps})
-		}
-	}
-	text := bytes.NewBufferString(header)
-	encoder := yaml.NewEncoder(text)
-	encoder.SetIndent(2)
-	err = errors.Join(encoder.Encode(out), encoder.Close())
-	return text.Bytes(), err
+	sightings, states := sortIntoStates(histories, known)
+	return write(first.GroupVersionKind(), known, states, storiesOf(sightings))
 }
 
-// historiesOf groups the objects by namespace and name.
+// historiesOf groups the sightings by object. One that was deleted and made again is another object.
 func historiesOf(objects []map[string]any) ([][]unstructured.Unstructured, error) {
-	var histories [][]unstructured.Unstructured
-	places, kinds := map[string]int{}, map[string]bool{}
-	for i, fields := range objects {
-		object := unstructured.Unstructured{Object: fields}
+	all := lists.Map(objects, func(fields map[string]any) unstructured.Unstructured {
+		return unstructured.Unstructured{Object: fields}
+	})
+	kinds := map[string]bool{}
+	for i, object := range all {
 		if object.GetKind() == "" || object.GetAPIVersion() == "" {
 			return nil, fmt.Errorf("object %d has no apiVersion or no kind", i+1)
 		}
 		kinds[object.GroupVersionKind().GroupKind().String()] = true
-		name := object.GetNamespace() + "/" + object.GetName()
-		if _, known := places[name]; !known {
-			places[name], histories = len(histories), append(histories, nil)
-		}
-		histories[places[name]] = append(histories[places[name]], object)
 	}
 	switch {
 	case len(kinds) == 0:
@@ -110,60 +65,83 @@ func historiesOf(objects []map[string]any) ([][]unstructured.Unstructured, error
 	case len(kinds) > 1:
 		return nil, fmt.Errorf("a shape file is for one kind, and the input has %s; choose with --kind", strings.Join(slices.Sorted(maps.Keys(kinds)), ", "))
 	}
-	return histories, nil
+	return lists.GroupBy(all, func(object unstructured.Unstructured) [3]string {
+		return [3]string{object.GetNamespace(), object.GetName(), string(object.GetUID())}
+	}), nil
 }
 
-// state is one object at one moment, with its private values replaced.
-type state struct {
-	object map[string]any
-	// key is equal for two states that a health check has no reason to tell apart.
-	key   string
-	class shapes.Class
+// sortIntoStates returns the sightings of each history, and the states that they fall into. known may be nil.
+func sortIntoStates(histories [][]unstructured.Unstructured, known *shapes.Kind) ([][]*sighting, []*state) {
+	objects := lists.Map(slices.Concat(histories...), func(object unstructured.Unstructured) map[string]any { return object.Object })
+	if known != nil {
+		objects = append(objects, lists.Map(known.Shapes, func(shape *shapes.Shape) map[string]any { return shape.Object })...)
+	}
+	count := readyCountOf(objects)
+	sightings := make([][]*sighting, len(histories))
+	for i, history := range histories {
+		sightings[i] = sightingsOf(history, i, count)
+	}
+	var states []*state
+	for _, alike := range lists.GroupBy(slices.Concat(sightings...), (*sighting).key) {
+		for _, same := range splitByMessage(alike) {
+			s := &state{sightings: same}
+			s.proposal = propose(s, known)
+			s.id = freeID(s, states)
+			for _, seen := range same {
+				seen.state = s
+			}
+			states = append(states, s)
+		}
+	}
+	return sightings, states
 }
 
-func statesOf(history []unstructured.Unstructured, known *shapes.Kind) []state {
+func sightingsOf(history []unstructured.Unstructured, number int, count string) []*sighting {
 	scrub := newScrubber(history)
-	states := make([]state, len(history))
-	stale := false
+	sightings := make([]*sighting, len(history))
+	unwritten := false
 	for i, seen := range history {
 		object := scrub.object(seen)
+		sightings[i] = &sighting{object: object, summary: summarise(object, count), history: number}
 		// The status is the last generation's from an edit until the operator next writes it.
-		unchanged := i > 0 && fmt.Sprint(seen.Object["status"]) == fmt.Sprint(history[i-1].Object["status"])
-		stale = unchanged && (stale || seen.GetGeneration() != history[i-1].GetGeneration()) || isBehind(seen)
-		if states[i].class = propose(object, known); stale && states[i].class == shapes.Healthy {
-			states[i].class = shapes.Stale
-		}
-		key, _ := json.Marshal([]any{essence(object["status"]), states[i].class == shapes.Stale, isBehind(seen)}) // it came from JSON
-		states[i].object, states[i].key = object, string(key)
+		unwritten = i > 0 && reflect.DeepEqual(seen.Object["status"], history[i-1].Object["status"]) &&
+			(unwritten || seen.GetGeneration() != history[i-1].GetGeneration())
+		sightings[i].justEdited = unwritten
 	}
-	return states
+	for i := len(history) - 2; i >= 0; i-- {
+		next := sightings[i+1]
+		sightings[i].clearsUnaided = history[i].GetGeneration() == history[i+1].GetGeneration() && (next.works() || next.clearsUnaided)
+	}
+	return sightings
 }
 
-func isBehind(object unstructured.Unstructured) bool {
-	observed, found, _ := unstructured.NestedInt64(object.Object, "status", "observedGeneration")
-	return found && observed != object.GetGeneration()
+// maxMessages bounds the states of one fault, whose messages may differ without end.
+const maxMessages = 4
+
+// splitByMessage parts the sightings of a fault by how their message starts, since many operators
+// give one reason to errors that they retry and to those that they do not.
+func splitByMessage(alike []*sighting) [][]*sighting {
+	groups := lists.GroupBy(alike, (*sighting).complaint)
+	if len(groups) > maxMessages {
+		return append(groups[:maxMessages-1:maxMessages-1], slices.Concat(groups[maxMessages-1:]...))
+	}
+	return groups
 }
 
-var (
-	wordBoundary = regexp.MustCompile(`([a-z0-9])([A-Z])`)
-	notInID      = regexp.MustCompile(`[^a-z0-9]+`)
-)
+// example returns the sighting that stands for the state: the last, which has had time to fill its status.
+func (s *state) example() *sighting {
+	current := lists.Without(s.sightings, func(seen *sighting) bool { return seen.behind || seen.justEdited })
+	if len(current) == 0 {
+		current = s.sightings
+	}
+	return current[len(current)-1]
+}
 
-func (f *file) add(seen state) *shape {
-	label := shapes.Label(seen.object)
-	first, _, _ := strings.Cut(label, ",")
-	if seen.class == shapes.Stale {
-		first += " stale"
-	}
-	// The prefix keeps it from taking the place of a built-in shape.
-	base := strings.Trim(notInID.ReplaceAllString("seen-"+strings.ToLower(wordBoundary.ReplaceAllString(first, "$1-$2")), "-"), "-")
-	added := &shape{
-		ID: base, Class: seen.class, Unconfirmed: true, Meaning: "Seen in a cluster: " + label + ".",
-		Evidence: []map[string]string{{"recorded": "imported from a cluster"}}, Object: seen.object,
-	}
-	for n := 2; slices.ContainsFunc(f.Shapes, func(other *shape) bool { return other.ID == added.ID }); n++ {
-		added.ID = fmt.Sprintf("%s-%d", base, n)
-	}
-	f.Shapes = append(f.Shapes, added)
-	return added
+// objects counts the objects with a sighting that passes a test.
+func (s *state) objects(test func(*sighting) bool) int {
+	return len(lists.Distinct(lists.Map(lists.Keep(s.sightings, test), func(seen *sighting) int { return seen.history })))
+}
+
+func (s *state) clearedUnaided() int {
+	return s.objects(func(seen *sighting) bool { return seen.clearsUnaided })
 }

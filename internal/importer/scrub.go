@@ -9,6 +9,9 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/stateword"
 )
 
 const (
@@ -21,10 +24,12 @@ const (
 type scrubber struct {
 	// replaced gives equal values equal stand-ins, so that a comparison of two fields keeps its result.
 	replaced map[string]string
+	// names holds the object's name and its namespace.
+	names []string
 }
 
 var (
-	vocabularyKey  = regexp.MustCompile(`^(type|status|reason|phase|state|health|result|kind|mode|capabilities)$|(Type|Status|Reason|Phase|State|Health|Result|Policy|Mode|Strategy|Progress)$`)
+	vocabularyKey  = regexp.MustCompile(`^(type|reason|kind|mode|capabilities)$|(Type|Reason|Policy|Mode|Strategy|Progress)$`)
 	vocabularyText = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$|^[A-Za-z][A-Za-z ]*$`)
 	measureKey     = regexp.MustCompile(`(?i)(interval|timeout|duration|size|storage)$`)
 	measure        = regexp.MustCompile(`^(\d+(\.\d+)?(ms|s|m|h|[KMGT]i?))+$`)
@@ -34,7 +39,12 @@ var (
 	userKeyed        = regexp.MustCompile(`(?i)(labels|annotations|selector|^data|^stringData|^parameters)$`)
 	generationPrefix = regexp.MustCompile(`^\d{1,4}-`)
 	quotedText       = regexp.MustCompile("\"[^\"]*\"|'[^' ]*'|`[^`]*`")
-	plainWord        = regexp.MustCompile(`^[(\[]?([A-Za-z][a-z]*([A-Z][a-z]+)*[A-Z]{0,4}('[a-z]+)?|\d{1,3})[)\]]?[.,:;]?$`)
+	// phraseKey names a state even in several words, where a status or a result with spaces is a message.
+	phraseKey   = regexp.MustCompile(`^(phase|state)$|(Phase|State)$`)
+	wordInPhase = regexp.MustCompile(`\S+`)
+	// phaseWord is a word, or words joined as in in-progress, HEALTH_OK, Up/Down and ACK.Terminal. A hash has too many digits.
+	phaseWord = regexp.MustCompile(`^(\pL+('\pL+|\d{1,3}\pL*)?|\d{1,3}%?|[-+&/])(([-_]|[./:]\p{Lu})(\pL+(\d{1,3}\pL*)?|\d{1,3}))*$`)
+	plainWord = regexp.MustCompile(`^[(\[]?([A-Za-z][a-z]*([A-Z][a-z]+)*[A-Z]{0,4}('[a-z]+)?|\d{1,3})[)\]]?[.,:;]?$`)
 )
 
 func newScrubber(history []unstructured.Unstructured) *scrubber {
@@ -43,6 +53,7 @@ func newScrubber(history []unstructured.Unstructured) *scrubber {
 		s.replaced[seen.GetName()], s.replaced[seen.GetNamespace()] = standIn, "default"
 	}
 	delete(s.replaced, "")
+	s.names = slices.Collect(maps.Keys(s.replaced))
 	for _, seen := range history { // so that a message loses a name which only a later state, or a label, gives
 		s.value("", seen.Object)
 	}
@@ -77,7 +88,9 @@ func (s *scrubber) value(key string, value any) any {
 	case map[string]any:
 		scrubbed := map[string]any{}
 		for _, name := range slices.Sorted(maps.Keys(value)) {
-			if _, isName := s.replaced[name]; userKeyed.MatchString(key) || !fieldName.MatchString(name) || isName && key != "status" && key != "spec" && isMapping(value[name]) {
+			if text, isText := value[name].(string); isText && name == "type" && value["status"] != nil {
+				scrubbed[name] = text // a condition's type may look like an address, as in example.com/Drained
+			} else if _, isName := s.replaced[name]; userKeyed.MatchString(key) || !fieldName.MatchString(name) || isName && key != "status" && key != "spec" && isMapping(value[name]) {
 				scrubbed[s.replace(name)] = s.value("", value[name])
 			} else {
 				scrubbed[name] = s.value(name, value[name])
@@ -112,9 +125,11 @@ func (s *scrubber) text(key, text string) string {
 		return text
 	case notTime == nil:
 		return stamp
+	case phraseKey.MatchString(key) || (stateword.IsStateField(key) || key == "reason") && !strings.Contains(text, " "):
+		return s.phase(text)
 	case vocabularyKey.MatchString(key) && vocabularyText.MatchString(text) && !strings.Contains(text, " "):
 		return text
-	case textKey.MatchString(key) || vocabularyKey.MatchString(key) && vocabularyText.MatchString(text):
+	case textKey.MatchString(key) || stateword.IsStateField(key) || vocabularyKey.MatchString(key) && vocabularyText.MatchString(text):
 		return s.sentence(text)
 	}
 	return s.replace(text)
@@ -126,6 +141,19 @@ func (s *scrubber) replace(text string) string {
 		s.replaced[text] = fmt.Sprintf("%s%s-%d", generationPrefix.FindString(text), standIn, len(s.replaced))
 	}
 	return s.replaced[text]
+}
+
+// phase keeps a value that checks compare whole, with its spaces and its punctuation. It loses only an address, quoted
+// text, and a name that is made from the object's own. A plain word stays, even where the object is called by it.
+func (s *scrubber) phase(text string) string {
+	return wordInPhase.ReplaceAllStringFunc(quotedText.ReplaceAllString(text, omission), func(word string) string {
+		bare := strings.Trim(word, "()[].,:;!")
+		isNamed := strings.Contains(bare, "-") && slices.ContainsFunc(s.names, func(name string) bool { return strings.Contains("-"+bare+"-", "-"+name+"-") })
+		if bare != "" && (isNamed || !phaseWord.MatchString(bare)) {
+			return omission
+		}
+		return word
+	})
 }
 
 // sentence keeps a message's plain words, bar those that the object has as a name or a value.
@@ -141,42 +169,17 @@ func (s *scrubber) sentence(message string) string {
 
 // withoutProse drops the sentences that were kept in a spec, where they are the user's and not the operator's.
 func withoutProse(value any) any {
-	return rewrite(value, func(_ string, leaf any) any {
-		if text, isText := leaf.(string); isText && strings.Contains(text, " ") {
+	switch value := value.(type) {
+	case map[string]any:
+		for name, child := range value {
+			value[name] = withoutProse(child)
+		}
+	case []any:
+		return lists.Map(value, withoutProse)
+	case string:
+		if strings.Contains(value, " ") {
 			return standIn
 		}
-		return leaf
-	})
-}
-
-// essence drops from a status what differs between two objects in one state.
-func essence(status any) any {
-	return rewrite(status, func(key string, leaf any) any {
-		if text, _ := leaf.(string); strings.Contains(text, standIn) && !strings.Contains(text, " ") || strings.HasSuffix(key, "Generation") {
-			return standIn
-		}
-		return leaf
-	})
-}
-
-func rewrite(value any, leaf func(key string, value any) any) any {
-	var descend func(key string, value any) any
-	descend = func(key string, value any) any {
-		switch value := value.(type) {
-		case map[string]any:
-			copied := map[string]any{}
-			for name, child := range value {
-				copied[name] = descend(name, child)
-			}
-			return copied
-		case []any:
-			copied := make([]any, len(value))
-			for i, item := range value {
-				copied[i] = descend(key, item)
-			}
-			return copied
-		}
-		return leaf(key, value)
 	}
-	return descend("", value)
+	return value
 }

@@ -10,21 +10,25 @@ import (
 
 // summaries are the condition types that sum up an object, the most telling first.
 var summaries = []string{
-	"ready", "available", "healthy", "complete", "completed", "succeeded", "programmed", "established", "bound", "reconciled", "synced", "synchronized", "accepted",
+	"ready", "available", "healthy", "complete", "completed", "succeeded", "programmed", "established", "bound", "reconciled", "synced", "synchronized", "accepted", "applied",
 }
 
 var (
 	boundary = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])`)
 	notWord  = regexp.MustCompile(`[^a-z0-9]+`)
 
+	stateField = regexp.MustCompile(`(^|_)(phase|state|status|health|result)$|(Phase|State|Status|Health|Result)$`)
+
 	good = regexp.MustCompile(`\b(ready|running|active|bound|healthy|succe(ss|ssful|eded)|available|completed?|ok|green|deployed|provisioned|operational|` +
-		`synced|established|connected|online|up|enabled|applied|done|valid)\b`)
-	negated = regexp.MustCompile(`\b(not|no|non|waiting|pending|partial(ly)?|scaling|setting|starting|backing|becoming)\b`)
+		`synced|synchronized|reconciled|accepted|approved|stable|established|connected|online|up|enabled|applied|done|valid)\b`)
+	negated = regexp.MustCompile(`\b(not|no|non|to|waiting|pending|partial(ly)?|scaling|setting|starting|backing|becoming)\b`)
 	trouble = regexp.MustCompile(`\b(err|errors?|errored|fail(ed|ure|ures|s)?|invalid|missing|denied|forbidden|refused|rejected|timeout|timed out|unable|cannot|` +
-		`unreachable|unhealthy|unrecoverable|degraded|backoff|crash|down|conflict(ed)?|expired|deleted|lost|red|stalled|blocked|not (found|enough))\b`)
-	final = regexp.MustCompile(`\b(unrecoverable|terminal|stalled|fatal|permanent(ly)?|unsupported|invalid|immutable)\b`)
-	human = regexp.MustCompile(`\b(user action|manual(ly)?|approval)\b`)
-	idle  = regexp.MustCompile(`\b(suspend(ed)?|paused?|hibernat(ed|ing|ion)|stopped|cordoned)\b`)
+		`unreachable|unhealthy|unrecoverable|degraded|backoff|crash|down|conflict(ed)?|expired|deleted|lost|red|stalled|blocked|exceeded|not (found|enough|allowed|permitted))\b`)
+	final    = regexp.MustCompile(`\b(unrecoverable|terminal|stalled|fatal|permanent(ly)?|unsupported|immutable)\b`)
+	denial   = regexp.MustCompile(`^(no|not|without) (err|fail|conflict|degraded|expired|paus|suspend|stall|block)`)
+	finished = regexp.MustCompile(`^(completed?|succeeded)$`)
+	human    = regexp.MustCompile(`\b(user action|manual(ly)?|approval)\b`)
+	idle     = regexp.MustCompile(`\b(suspend(ed)?|paused?|hibernat(ed|ing|ion)|stopped|cordoned)\b`)
 )
 
 // Words splits a value such as ErrGetKeyPair or HEALTH_OK into lower-case words.
@@ -46,8 +50,7 @@ func Summary(types []string) string {
 
 // IsStateField reports a field whose value names a state, such as phase or dbInstanceStatus.
 func IsStateField(name string) bool {
-	words := Words(name)
-	return len(words) > 0 && slices.Contains([]string{"phase", "state", "status", "health", "result"}, words[len(words)-1])
+	return stateField.MatchString(name)
 }
 
 // Counted returns what a field such as readyReplicas counts: replicas. It reports false for any other field.
@@ -68,6 +71,12 @@ func Good(text string) bool {
 
 // Troubled reports a value that names a fault.
 func Troubled(text string) bool { return trouble.MatchString(plain(text)) }
+
+// Denies reports a value that starts by denying what it names, as in NoErrors and NotPaused. NotFound is a fault of its own.
+func Denies(text string) bool { return denial.MatchString(plain(text)) }
+
+// Finishes reports a condition type that says that a job is over, and not that a service is up.
+func Finishes(conditionType string) bool { return finished.MatchString(plain(conditionType)) }
 
 // Final reports a value that names a fault which no retry is likely to clear.
 func Final(text string) bool { return final.MatchString(plain(text)) }
