@@ -36,7 +36,7 @@ func TestProbesRespectTheSchema(t *testing.T) {
 		{"status.labels.app == 'a'", "status.labels.app", []any{"a", "(other)"}, true},
 	} {
 		tree, err := celtree.Parse(c.clause)
-		require.Nil(t, err)
+		require.NoError(t, err)
 		set := probes.WithSchema("example.com/v1", "Widget", []*celtree.Tree{tree}, fields)
 		var values []any
 		for _, probe := range set.All() {
