@@ -2,10 +2,14 @@ package render
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/hasher"
 	"sigs.k8s.io/kustomize/api/resource"
 
@@ -46,7 +50,30 @@ func (r *Renderer) diagnose(o *Outline, err error) []Problem {
 	if len(problems) > 0 {
 		return problems
 	}
+	if _, isAboutKeys := errors.AsType[*json.UnsupportedTypeError](err); isAboutKeys {
+		if problem, found := keyThatIsNotAString(o.Files()); found {
+			return []Problem{problem}
+		}
+	}
 	return []Problem{whole}
+}
+
+// keyThatIsNotAString finds what keeps kustomize from writing an object as JSON.
+func keyThatIsNotAString(files []*tree.File) (problem Problem, found bool) {
+	for _, f := range files {
+		for _, root := range f.Roots() {
+			yamldoc.Visit(root, func(mapping *yaml.Node, keys []string) bool {
+				for _, pair := range yamldoc.Pairs(mapping) {
+					if !found && pair.Key.ShortTag() != "!!str" && !slices.Contains(keys, "annotations") {
+						cause := fmt.Sprintf("the key %s is not a string, which kustomize refuses; put it in quotes", cmp.Or(pair.Key.Value, "here"))
+						problem, found = Problem{Kind: BuildFails, At: f.Source().At(pair.Key), Cause: cause}, true
+					}
+				}
+				return !found
+			})
+		}
+	}
+	return problem, found
 }
 
 func isEncrypted(f *tree.File) bool {

@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	fluxkustomize "github.com/fluxcd/pkg/kustomize"
 	"go.yaml.in/yaml/v3"
@@ -14,18 +15,17 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/fluxhealth/flux-health/internal/manifest"
 	"github.com/fluxhealth/flux-health/internal/render/globalschema"
 	"github.com/fluxhealth/flux-health/internal/tree"
+	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
 
 // buildWithKustomize builds a folder with kustomize itself.
 func (r *Renderer) buildWithKustomize(top *Outline) ([]*manifest.Object, error) {
 	files := newBuildFS(top)
-	// The annotation that names an object's file would let such a patch add to annotations that Flux's object lacks.
-	files.withOrigins = true
-	top.each(func(folder *Outline) { files.withOrigins = files.withOrigins && len(folder.spec.PatchesJson6902) == 0 }) //nolint:staticcheck // still in use
 	built, err := r.kustomize(files)
 	if err != nil && slices.ContainsFunc(top.Manifests(), (*tree.File).IsSlimmed) {
 		files.wholeFiles = true // a patch may reach into a schema
@@ -34,14 +34,15 @@ func (r *Renderer) buildWithKustomize(top *Outline) ([]*manifest.Object, error) 
 	if err != nil {
 		return nil, err
 	}
-	written := writtenIndex{top: top}
 	objects := make([]*manifest.Object, built.Size())
 	for i, one := range built.Resources() {
-		if objects[i], err = written.object(one); err != nil {
+		node, err := nodeOf(one)
+		if err != nil {
 			return nil, err
 		}
+		objects[i] = manifest.New(node, nil)
 	}
-	return objects, nil
+	return r.withOrigins(objects, files), nil
 }
 
 func (r *Renderer) kustomize(files buildFS) (built resmap.ResMap, err error) {
@@ -69,7 +70,7 @@ func (r *Renderer) runKustomize(files filesys.FileSystem, dir, name string) (bui
 
 // nodeOf returns an object as Flux applies it: by way of JSON, which fails on some YAML and changes some values.
 func nodeOf(built *resource.Resource) (*yaml.Node, error) {
-	text, err := built.MarshalJSON()
+	text, err := kyaml.NewRNode(yamldoc.Unfold(built.YNode())).MarshalJSON()
 	if err != nil {
 		return nil, err
 	}
@@ -84,56 +85,51 @@ func recoverInto(err *error) {
 	}
 }
 
-// writtenIndex finds the documents that kustomize's objects come from.
-type writtenIndex struct {
-	top *Outline
-	// byName holds the documents of the build by kind and name. It is filled on first use.
-	byName map[manifest.Ref][]*manifest.Object
-}
-
-func (w *writtenIndex) object(built *resource.Resource) (*manifest.Object, error) {
-	noted, _ := built.GetOrigin() // a patch may have made nonsense of it
-	if err := built.SetOrigin(nil); err != nil {
-		return nil, err
-	}
-	node, err := nodeOf(built)
-	if err != nil {
-		return nil, err
-	}
-	object := manifest.New(node, nil)
-	if noted != nil && noted.Path == "" {
-		return object, nil // a generator made it
-	}
-	candidates := w.named(object)
-	if noted != nil {
-		if f := w.top.artifact.File(path.Join(w.top.dir, filepath.ToSlash(noted.Path))); f != nil {
-			candidates = slices.DeleteFunc(slices.Clone(candidates), func(o *manifest.Object) bool { return o.File() != f.Name() })
-			if len(candidates) == 0 {
-				candidates = f.Objects()
-			}
-			object = manifest.New(object.Node(), &manifest.Origin{File: f.Name()})
-		}
-	}
-	if written := manifest.Closest(object, candidates); written != nil {
-		return written.WithNode(object.Node()), nil
-	}
-	return object, nil
-}
-
-// named lists the documents with an object's kind and name or, as a build can rename them, all of its kind.
-func (w *writtenIndex) named(object *manifest.Object) []*manifest.Object {
-	if w.byName == nil {
-		w.byName = map[manifest.Ref][]*manifest.Object{}
-		for _, f := range w.top.Manifests() {
-			for _, written := range f.Objects() {
-				for _, key := range []manifest.Ref{{Kind: written.Kind().Kind}, {Kind: written.Kind().Kind, Name: written.Name()}} {
-					w.byName[key] = append(w.byName[key], written)
-				}
+// withOrigins ties each object to the document that it comes from. A name nearly always tells. Where it does not, kustomize
+// runs again and notes each file in an annotation. That can change what patches do, so the objects are not taken from that run.
+func (r *Renderer) withOrigins(objects []*manifest.Object, files buildFS) []*manifest.Object {
+	top := files.top
+	written := map[manifest.Ref][]*manifest.Object{}
+	for _, f := range top.Manifests() {
+		for _, o := range f.Objects() {
+			for _, key := range []manifest.Ref{{Kind: o.Kind().Kind}, {Kind: o.Kind().Kind, Name: o.Name()}} {
+				written[key] = append(written[key], o)
 			}
 		}
 	}
-	if exact := w.byName[manifest.Ref{Kind: object.Kind().Kind, Name: object.Name()}]; exact != nil {
-		return exact
+	noted := sync.OnceValue(func() []*resource.Resource {
+		files.withOrigins = true
+		if built, err := r.kustomize(files); err == nil && built.Size() == len(objects) {
+			return built.Resources()
+		}
+		return nil
+	})
+	for i, o := range objects {
+		candidates, ofKind := written[manifest.Ref{Kind: o.Kind().Kind, Name: o.Name()}], written[manifest.Ref{Kind: o.Kind().Kind}]
+		if len(candidates) != 1 && ofKind != nil {
+			candidates = ofKind
+			if noted() != nil {
+				candidates = top.candidatesIn(noted()[i], ofKind)
+			}
+		}
+		if closest := manifest.Closest(o, candidates); closest != nil {
+			objects[i] = closest.WithNode(o.Node())
+		}
 	}
-	return w.byName[manifest.Ref{Kind: object.Kind().Kind}]
+	return objects
+}
+
+// candidatesIn returns the documents of the file that kustomize has noted on an object, or none for a generated one.
+func (o *Outline) candidatesIn(built *resource.Resource, otherwise []*manifest.Object) []*manifest.Object {
+	origin, err := built.GetOrigin()
+	switch {
+	case origin == nil || err != nil: // a patch has replaced the annotations
+		return otherwise
+	case origin.Path == "":
+		return nil
+	}
+	if f := o.artifact.File(path.Join(o.dir, filepath.ToSlash(origin.Path))); f != nil {
+		return f.Objects()
+	}
+	return otherwise
 }

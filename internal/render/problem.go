@@ -1,6 +1,7 @@
 package render
 
 import (
+	"errors"
 	"regexp"
 	"strings"
 
@@ -49,20 +50,26 @@ func SyntaxProblems(f *tree.File) []Problem {
 		if isLimit(fault) {
 			problem.Kind = OverLimit
 		}
+		// A password that starts with * reads as an alias.
+		if _, namesIt := errors.AsType[yamldoc.UnknownAnchorError](fault); namesIt && secretKind.Match(f.Text()) {
+			problem.Cause = "an alias with no anchor; a value that starts with * needs quotes"
+		}
 		problems = append(problems, problem)
 	}
 	return problems
 }
 
 var (
-	wrapping = regexp.MustCompile(`(?s)^.*(recursed (accumulation of|merging from) path '[^']*'|accumulating (resources|components)( from '[^']*')?|accumulateDirectory): `)
+	secretKind = regexp.MustCompile(`kind["']?\s*:\s*["']?Secret\b`)
+	wrapping   = regexp.MustCompile(`(?s)^.*(recursed (accumulation of|merging from) path '[^']*'|accumulating (resources|components)( from '[^']*')?|accumulateDirectory): `)
 	// quotedContent is where a message starts to repeat the object or the text at fault.
-	quotedContent = regexp.MustCompile("(?s)\\s*(in object |node contents|map\\[|[{`\n]|\\[patch: |patch: \"|illegal value|invalid literal source|is not a valid key).*$")
+	quotedContent = regexp.MustCompile("(?s)\\s*(in object |node contents|map\\[|[{`\n]|\\[patch: |patch: \"|illegal value|invalid literal source|utf8 bytes|is not a valid key).*$")
 )
 
 // shorten keeps the innermost cause of a kustomize error, up to where it could quote a value.
 func shorten(err error) string {
 	text := wrapping.ReplaceAllString(err.Error(), "")
+	text = strings.Replace(text, "literal sources [", "a literal is not KEY=VALUE {", 1)
 	text = quotedContent.ReplaceAllString(text, "")
 	text = strings.Trim(strings.ReplaceAll(text, mount+"/", ""), `:'" `)
 	const longest = 300

@@ -9,7 +9,9 @@ import (
 	"sync"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/manifest"
 	"github.com/fluxhealth/flux-health/internal/memo"
 	"github.com/fluxhealth/flux-health/internal/render/direct"
@@ -112,12 +114,15 @@ func (r *Renderer) build(top *Outline) *Build {
 			return failed(top, r.diagnose(top, err)...)
 		}
 	}
-	return &Build{Objects: slices.Clip(slices.DeleteFunc(objects, isPassedOver)), Problems: problems, Outline: top, declined: declined}
+	return &Build{Objects: slices.Clip(lists.Keep(objects, IsApplied)), Problems: problems, Outline: top, declined: declined}
 }
 
-// isPassedOver reports what kustomize gives and Flux does not apply.
-func isPassedOver(o *manifest.Object) bool {
-	return o.APIVersion() == "" || o.Kind().Group == "kustomize.config.k8s.io" && o.Kind().Kind == "Kustomization"
+// IsApplied is false for an object that Flux passes over in silence: one with no apiVersion, kind or name, which a variable
+// can cause, and a kustomization. A Build has none. Substitute keeps them, so that its objects line up with those given.
+func IsApplied(o *manifest.Object) bool {
+	name := o.Get("metadata", "name")
+	return name != nil && name.Value != "" && name.ShortTag() == "!!str" && o.APIVersion() != "" && o.Kind().Kind != "" &&
+		o.Kind() != schema.GroupKind{Group: "kustomize.config.k8s.io", Kind: "Kustomization"}
 }
 
 func (r *Renderer) buildDirectly(top *Outline) ([]*manifest.Object, error) {

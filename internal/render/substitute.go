@@ -32,6 +32,7 @@ type Variables struct {
 // Substituted is what variables make of some objects. Its maps are nil when they are empty.
 type Substituted struct {
 	// Objects has one for each that was given: the same pointer if it did not change, or if substitution failed in it.
+	// Flux applies only those that pass IsApplied.
 	Objects  []*manifest.Object
 	Problems []Problem
 	// Unset holds the first use of each variable that is not set and has no default there.
@@ -277,7 +278,7 @@ func (v Variables) withFlux(node *yaml.Node) (_ *yaml.Node, err error) {
 		}
 		return yamldoc.NewString(v.escapeUnknown(scalar.Value, references))
 	})
-	whole := &resource.Resource{RNode: *kyaml.NewRNode(yamldoc.Expand(node))}
+	whole := &resource.Resource{RNode: *kyaml.NewRNode(yamldoc.Unfold(yamldoc.Expand(node)))}
 	text, err := whole.AsYAML()
 	if err != nil {
 		return nil, errors.New("it cannot be written as JSON")

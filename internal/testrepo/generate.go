@@ -51,16 +51,25 @@ type generator struct {
 	*rand.Rand
 	files Files
 	count int
+	// leaves are the names of the Kustomizations that apply no others, and faultPercent is the share of them that Flux cannot build.
+	leaves       []string
+	faultPercent int
 }
 
 // Random returns a repository that mixes what makes a walk hard: generated kustomizations, components, patches by label
-// and from a grandparent, prefixes, replacements, variables, and builds large enough to be split.
-func Random(seed uint64) Files {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), files: Files{}} //nolint:gosec // it must repeat
+// and from a grandparent, prefixes, replacements, variables, workloads with merge patches, JSON patches, CRDs, generators,
+// charts, dependencies and Alerts. Every build of it succeeds, and every variable in it is set or has a default.
+func Random(seed uint64) Files { return random(seed, 0) }
+
+// RandomWithFaults is like Random, but Flux fails to build some of the Kustomizations that apply no others.
+func RandomWithFaults(seed uint64) Files { return random(seed, 25) }
+
+func random(seed uint64, faultPercent int) Files {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), files: Files{}, faultPercent: faultPercent} //nolint:gosec // it must repeat
 	g.files["components/secret/kustomization.yaml"] = Listing("Component", "secret.yaml")
 	g.files["components/secret/secret.yaml"] = ExternalSecret("shared")
 	g.files["components/wait/kustomization.yaml"] = Listing("Component") + "patches:\n" + Patch("Kustomization", "", "wait: true\n")
-	g.files[Cluster+"/settings.yaml"] = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings, namespace: flux-system}\ndata: {TREE: tree, REASON: Broken}\n"
+	g.files[Cluster+"/settings.yaml"] = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings, namespace: flux-system}\ndata: {TREE: tree, REASON: Broken, TAG: v2.9.0}\n"
 	for i := range 1 + g.IntN(2) {
 		g.files[fmt.Sprintf("%s/root-%d.yaml", Cluster, i)] = g.parent(2, false)
 	}
@@ -90,13 +99,12 @@ func (g *generator) kustomization(name, dir string, substituted bool, more strin
 
 func (g *generator) leaf(substituted bool) string {
 	name, dir := g.next()
-	g.files[dir+"/release.yaml"] = Release(name) + Indent(2, g.maybe(10, Block("false")))
-	if g.IntN(2) == 0 {
-		g.files[dir+"/deep/secret.yml"] = ExternalSecret(name)
-	} else if g.IntN(2) == 0 {
-		g.files[dir+"/kustomization.yaml"] = Listing("Kustomization", "release.yaml")
+	more := g.maybe(20, "components: [../../components/secret]\n") + g.maybe(30, "targetNamespace: "+name+"\n") + g.application(name, dir)
+	if len(g.leaves) > 0 {
+		more += g.maybe(40, "dependsOn: [{name: "+g.pick(g.leaves...)+"}]\n")
 	}
-	return g.kustomization(name, dir, substituted, g.maybe(20, "components: [../../components/secret]\n")+g.maybe(30, "targetNamespace: "+name+"\n"))
+	g.leaves = append(g.leaves, name)
+	return g.kustomization(name, dir, substituted, more)
 }
 
 func (g *generator) parent(depth int, substituted bool) string {
@@ -104,7 +112,7 @@ func (g *generator) parent(depth int, substituted bool) string {
 	substitutes := g.IntN(2) == 0
 	children := 1 + g.IntN(4)
 	if g.IntN(8) == 0 {
-		children += 45
+		children += 20
 	}
 	var resources []string
 	for i := range children {

@@ -135,7 +135,9 @@ func (p *Plain) variables(owner unstructured.Unstructured) map[string]string {
 	sources, _, _ := unstructured.NestedSlice(owner.Object, "spec", "postBuild", "substituteFrom")
 	for _, source := range sources {
 		fields, _ := source.(map[string]any)
-		i := slices.IndexFunc(p.Objects, func(o unstructured.Unstructured) bool { return o.GetKind() == fields["kind"] && o.GetName() == fields["name"] })
+		i := slices.IndexFunc(p.Objects, func(o unstructured.Unstructured) bool {
+			return o.GetKind() == fields["kind"] && o.GetName() == fields["name"]
+		})
 		if i < 0 {
 			continue
 		}

@@ -94,3 +94,14 @@ func Rewrite(node *yaml.Node, change func(scalar, parent *yaml.Node, isKey bool)
 	}
 	return WithContent(node, content)
 }
+
+// Unfold returns a node with no folded scalar. The YAML writer adds empty lines to one that has indented lines,
+// after which the value no longer lines up with its text.
+func Unfold(node *yaml.Node) *yaml.Node {
+	return Rewrite(node, func(scalar, _ *yaml.Node, _ bool) *yaml.Node {
+		if scalar.Style&yaml.FoldedStyle == 0 {
+			return scalar
+		}
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: scalar.Value}
+	})
+}

@@ -36,6 +36,11 @@ var ErrConflict = errors.New("an unresolved merge-conflict marker")
 // ErrAliasCycle is wrapped by the error for an alias inside its own anchor, which has no end when it is written out.
 var ErrAliasCycle = errors.New("inside its own anchor")
 
+// UnknownAnchorError is the error for an alias with no anchor, and holds its name.
+type UnknownAnchorError string
+
+func (e UnknownAnchorError) Error() string { return "unknown anchor '" + string(e) + "' referenced" }
+
 // ErrTooLarge is the error for input over MaxBytes.
 var ErrTooLarge error = sizeError(MaxBytes)
 
@@ -151,11 +156,11 @@ const UnknownAlias = "\ufffd"
 func withoutUnknownAliases(document []byte, fault *Error, budget *expansion) (roots []*yaml.Node) {
 	const mostAliases = 10
 	for range mostAliases {
-		name := unknownAnchor.FindStringSubmatch(fault.Err.Error())
-		if name == nil {
+		name, isUnknown := errors.AsType[UnknownAnchorError](fault)
+		if !isUnknown {
 			return nil
 		}
-		alias := regexp.MustCompile(`([\s\[{,])\*(` + regexp.QuoteMeta(name[1]) + `([\s,\]}]|$))`)
+		alias := regexp.MustCompile(`([\s\[{,])\*(` + regexp.QuoteMeta(string(name)) + `([\s,\]}]|$))`)
 		document = alias.ReplaceAll(document, []byte("${1}"+UnknownAlias+"${2}"))
 		if roots, fault = parse(document, budget); fault == nil {
 			break
@@ -300,6 +305,7 @@ func syntaxError(text []byte, err error) *Error {
 		return &Error{Line: lineAt(at[0]), Err: errors.New("a no-break space, where YAML needs a plain one")}
 	}
 	if name := unknownAnchor.FindStringSubmatch(message); name != nil {
+		located.Err = UnknownAnchorError(name[1])
 		alias := regexp.MustCompile(`(?m)^[^#\n]*\*` + regexp.QuoteMeta(name[1]) + `([\s,\]}]|$)`)
 		if at := alias.FindIndex(text); at != nil {
 			located.Line = lineAt(at[0])

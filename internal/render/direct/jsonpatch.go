@@ -77,7 +77,7 @@ func (p *jsonPatch) apply(o *object) (*object, error) {
 	}
 	if changed == nil {
 		var err error
-		if changed, err = filtered(node, patchjson6902.Filter{Patch: p.text}); err != nil {
+		if changed, err = filtered(yamldoc.Unfold(node), patchjson6902.Filter{Patch: p.text}); err != nil {
 			return nil, err
 		}
 	}
