@@ -1,0 +1,53 @@
+package main
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fluxhealth/flux-health/internal/report"
+	"github.com/fluxhealth/flux-health/internal/stuck"
+)
+
+func newWhyCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "why [FILE...]",
+		Short: "Explain why a Kustomization, HelmRelease or ResourceSet is stuck",
+		Long: `Reads what kubectl get -o yaml or -o json prints, from files or from standard input. It follows
+dependsOn and waits to the root of the trouble, and gives Flux's verdict on each object that holds a
+wait, with the values that decided it. Where it needs more objects, it prints the kubectl command.
+It never contacts a cluster, and prints nothing from a Secret.`,
+		Example: `  kubectl get kustomizations,helmreleases -A -o yaml | flux-health why
+  flux-health why owners.yaml objects.yaml --name flux-system/apps`,
+	}
+	flags, out, version := addCatalogueFlags(command), addOutput(command, formatText, formatJSON), addFluxVersion(command)
+	name := command.Flags().String("name", "", "explain only one owner: its `NAME`, NAMESPACE/NAME or KIND/NAMESPACE/NAME")
+	exitCode := command.Flags().Bool("exit-code", false, "exit with 1 when an owner is not ready")
+	command.RunE = func(command *cobra.Command, files []string) error {
+		s, err := flags.load()
+		if err != nil {
+			return err
+		}
+		objects, err := readObjects(command.InOrStdin(), files)
+		if err != nil {
+			return err
+		}
+		options := stuck.Options{Catalogue: s.catalogue, OperatorVersions: map[string]string{}, Flux: version.Selection, FluxFrom: "--flux-version", Name: *name}
+		for operator, pin := range s.pins(s.config) {
+			options.OperatorVersions[operator] = pin.Version
+		}
+		result, err := stuck.Explain(command.Context(), objects, options)
+		if err != nil {
+			return err
+		}
+		err = out.write(command.OutOrStdout(), map[string]func(io.Writer) error{
+			formatText: func(w io.Writer) error { return terminal(w).Why(result) },
+			formatJSON: func(w io.Writer) error { return report.JSONWhy(w, result) },
+		})
+		if err == nil && *exitCode && result.NotReady > 0 {
+			return errFindings
+		}
+		return err
+	}
+	return command
+}

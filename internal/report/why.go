@@ -1,0 +1,207 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/stuck"
+	"github.com/fluxhealth/flux-health/internal/words"
+)
+
+// The text of why cuts its lists and quotations here. Its JSON has them whole.
+const (
+	whyMostObjects  = 5
+	whyMostHeld     = 10
+	whyMostNamed    = 3
+	whyMessageRunes = 700
+)
+
+// JSONWhy writes the result of why.
+func JSONWhy(w io.Writer, r *stuck.Report) error {
+	return writeJSON(w, struct {
+		Version int `json:"version"`
+		*stuck.Report
+	}{jsonVersion, r})
+}
+
+// Why writes the roots of the trouble first, each with what holds it and what it holds.
+func (t Terminal) Why(r *stuck.Report) error {
+	return t.write(func(p *page) {
+		p.paragraph("", whySummary(r), bold)
+		for i, cause := range r.Causes {
+			p.line()
+			p.whyCause(fmt.Sprintf("%d. ", i+1), cause)
+		}
+		p.whySightings("Ready for now, but the next reconciliation will wait or fail:", r.Slipping)
+		p.whySightings("These pass a wait, although they do not work now:", r.Passing)
+		if len(r.Passing) > 0 {
+			p.line()
+			p.paragraph("   ", "flux-health suggest KIND prints an entry that tells such states apart, where one can.", faint)
+		}
+		for _, note := range r.Notes {
+			p.line()
+			p.paragraph("", shortened(note), amber)
+		}
+		if r.Command != "" {
+			p.line()
+			p.paragraph("", "The dump lacks objects that could tell more. If this adds none of them, they do not exist:", plain)
+			p.line(cell{"   " + r.Command, blue})
+		}
+		p.line()
+		p.paragraph("", fmt.Sprintf("Judged as Flux %s (%s).", r.Flux, r.FluxFrom), faint)
+	})
+}
+
+func whySummary(r *stuck.Report) string {
+	var summary string
+	switch {
+	case r.NotReady == 0 && r.Owners == 1:
+		summary = "The owner is Ready"
+	case r.NotReady == 0:
+		summary = fmt.Sprintf("All %d owners are Ready", r.Owners)
+	case r.Owners == 1:
+		summary = "The owner is not ready"
+	case r.NotReady == 1:
+		summary = fmt.Sprintf("1 of %s is not ready", words.Count(r.Owners, "owner"))
+	default:
+		summary = fmt.Sprintf("%d of %d owners are not ready, with %s", r.NotReady, r.Owners, words.Count(len(r.Causes), "root cause"))
+	}
+	if r.Suspended > 0 {
+		summary += fmt.Sprintf("; %d suspended", r.Suspended)
+	}
+	return summary + "."
+}
+
+func (p *page) whyCause(number string, cause stuck.Cause) {
+	indent, root := strings.Repeat(" ", len(number)), cause.Owners[0]
+	if cause.Loop {
+		p.whyLoop(number, cause)
+	} else {
+		p.paragraph(number, fmt.Sprintf("%s %s.", root.Ref, root.Summary), red)
+		if len(cause.Owners) > 1 {
+			others := lists.Map(cause.Owners[1:], func(o stuck.Owner) string { return o.Ref.String() })
+			p.paragraph(indent, fmt.Sprintf("The same goes for %s.", words.List(others, "and", whyMostHeld)), plain)
+		}
+		p.whyOwner(indent, root)
+	}
+	if len(cause.Held) > 0 {
+		p.line()
+		p.paragraph(indent, fmt.Sprintf("Held behind it (%d):", len(cause.Held)), bold)
+	}
+	for _, held := range cause.Held[:min(len(cause.Held), whyMostHeld)] {
+		p.paragraph(indent+"- ", whyLink(held.Owner, held.Object), plain)
+	}
+	p.whyRest(indent, len(cause.Held)-whyMostHeld)
+}
+
+func (p *page) whyLoop(number string, cause stuck.Cause) {
+	indent := strings.Repeat(" ", len(number))
+	inLoop := func(seen stuck.Object) bool {
+		return slices.ContainsFunc(cause.Owners, func(o stuck.Owner) bool { return o.Ref == seen.Ref })
+	}
+	if len(cause.Owners) == 1 {
+		p.paragraph(number, fmt.Sprintf("%s waits for itself, and never becomes ready.", cause.Owners[0].Ref), red)
+	} else {
+		p.paragraph(number, fmt.Sprintf("%d owners wait for one another, and none becomes ready until a link is removed.", len(cause.Owners)), red)
+	}
+	for _, member := range cause.Owners {
+		for _, seen := range lists.Keep(member.Behind, inLoop) {
+			p.paragraph(indent+"- ", whyLink(member.Ref, seen), plain)
+		}
+	}
+	for _, member := range cause.Owners {
+		if member.Behind = lists.Without(member.Behind, inLoop); len(member.Objects)+len(member.Behind) > 0 {
+			p.line()
+			p.paragraph(indent, fmt.Sprintf("%s %s.", member.Ref, member.Summary), bold)
+			p.whyOwner(indent, member)
+		}
+	}
+}
+
+// whyLink says how one owner is held by another.
+func whyLink(held stuck.Ref, by stuck.Object) string {
+	link := fmt.Sprintf("%s depends on %s", held, by.Ref)
+	if by.Role == stuck.Waited {
+		link = fmt.Sprintf("%s waits for %s", held, by.Ref)
+	}
+	if by.Verdict != "" {
+		link += ", which is " + string(by.Verdict)
+	}
+	if by.Why != nil {
+		link += ": " + whyAccount(by)
+	}
+	return link + "."
+}
+
+func (p *page) whyOwner(indent string, o stuck.Owner) {
+	if ready := o.Ready; ready != nil && ready.Status != "True" {
+		said := strings.TrimSpace("Ready=" + ready.Status + " " + ready.Reason)
+		if ready.Since != "" {
+			said += " since " + ready.Since
+		}
+		p.whyField(indent, "flux says", said+": "+shortened(ready.Message))
+	}
+	p.whyCatalogue(indent, o.Catalogue)
+	unseen := lists.Keep(o.Objects, func(seen stuck.Object) bool { return seen.Presence == stuck.Unseen && seen.Notes == nil })
+	shown := lists.Without(o.Objects, func(seen stuck.Object) bool { return seen.Presence == stuck.Unseen && seen.Notes == nil })
+	for _, seen := range shown[:min(len(shown), whyMostObjects)] {
+		p.line()
+		p.whyObject(indent, whyHeading(seen), seen)
+	}
+	if len(shown) > whyMostObjects {
+		p.line()
+		p.paragraph(indent, fmt.Sprintf("Also held by %s.", whyNames(shown[whyMostObjects:])), plain)
+	}
+	var notes []string
+	if len(o.Behind) > 0 {
+		notes = append(notes, fmt.Sprintf("It is also held behind %s.", whyNames(o.Behind)))
+	}
+	if len(unseen) > 0 {
+		notes = append(notes, fmt.Sprintf("Not in the dump, and so not judged: %s.", whyNames(unseen)))
+	}
+	if notes = append(notes, o.Notes...); len(shown) > 0 && len(notes)+len(o.Commands) > 0 {
+		p.line()
+	}
+	for _, note := range notes {
+		p.paragraph(indent, shortened(note), plain)
+	}
+	for _, command := range o.Commands[:min(len(o.Commands), whyMostObjects)] {
+		p.line(cell{indent + "  " + command, blue}) // never wrapped, so that it can be pasted
+	}
+	p.whyRest(indent+"  ", len(o.Commands)-whyMostObjects)
+}
+
+func (p *page) whySightings(title string, all []stuck.Sighting) {
+	if len(all) == 0 {
+		return
+	}
+	p.line()
+	p.paragraph("", title, amber)
+	for _, seen := range all[:min(len(all), whyMostHeld)] {
+		p.line()
+		p.whyObject("   ", fmt.Sprintf("%s is %s in the wait of %s.", seen.Ref, seen.Verdict, seen.Owner), seen.Object)
+	}
+	p.whyRest("   ", len(all)-whyMostHeld)
+}
+
+func (p *page) whyRest(indent string, n int) {
+	if n > 0 {
+		p.paragraph(indent, fmt.Sprintf("And %d more, which --format json lists.", n), faint)
+	}
+}
+
+func whyNames(objects []stuck.Object) string {
+	return words.List(lists.Map(objects, func(seen stuck.Object) string { return seen.Ref.String() }), "and", whyMostNamed)
+}
+
+// shortened puts a message on one line, and keeps both ends of a long one, since an error's cause comes last.
+func shortened(message string) string {
+	runes := []rune(strings.Join(strings.Fields(message), " "))
+	if len(runes) <= whyMessageRunes {
+		return string(runes)
+	}
+	return string(runes[:whyMessageRunes/2]) + " … " + string(runes[len(runes)-whyMessageRunes/2:])
+}
