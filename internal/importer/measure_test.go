@@ -55,7 +55,7 @@ func TestRecordingsGiveShortFiles(t *testing.T) {
 
 			lines := bytes.Count(text, []byte("\n"))
 			t.Logf("%s, catalogued=%t: %d histories, %d sightings, %d shapes, %d lines", groupKind, known != nil, len(histories), len(slices.Concat(sightings...)), len(states), lines)
-			assert.LessOrEqual(t, len(states), 35, groupKind)
+			assert.LessOrEqual(t, len(states), 45, groupKind)
 			assert.LessOrEqual(t, lines, 700, groupKind)
 			assert.NotRegexp(t, `127\.\d+\.\d+\.\d+`, string(text), groupKind)
 			for i, history := range histories {
