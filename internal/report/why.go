@@ -13,6 +13,7 @@ import (
 
 // The text of why cuts its lists and quotations here. Its JSON has them whole.
 const (
+	whyMostCauses   = 20
 	whyMostObjects  = 5
 	whyMostHeld     = 10
 	whyMostNamed    = 3
@@ -31,9 +32,14 @@ func JSONWhy(w io.Writer, r *stuck.Report) error {
 func (t Terminal) Why(r *stuck.Report) error {
 	return t.write(func(p *page) {
 		p.paragraph("", whySummary(r), bold)
-		for i, cause := range r.Causes {
+		for i, cause := range r.Causes[:min(len(r.Causes), whyMostCauses)] {
 			p.line()
 			p.whyCause(fmt.Sprintf("%d. ", i+1), cause)
+		}
+		if len(r.Causes) > whyMostCauses {
+			rest := lists.Map(r.Causes[whyMostCauses:], func(cause stuck.Cause) string { return cause.Owners[0].Ref.String() })
+			p.line()
+			p.paragraph("", fmt.Sprintf("More causes, which --name or --format json explains: %s.", words.List(rest, "and", whyMostHeld)), bold)
 		}
 		p.whySightings("Ready for now, but the next reconciliation will wait or fail:", r.Slipping)
 		p.whySightings("These pass a wait, although they do not work now:", r.Passing)
@@ -51,7 +57,11 @@ func (t Terminal) Why(r *stuck.Report) error {
 			p.line(cell{"   " + r.Command, blue})
 		}
 		p.line()
-		p.paragraph("", fmt.Sprintf("Judged as Flux %s (%s).", r.Flux, r.FluxFrom), faint)
+		basis := fmt.Sprintf("Judged as Flux %s (%s).", r.Flux, r.FluxFrom)
+		if r.Unjudged > 0 {
+			basis += fmt.Sprintf(" Not looked at: %s that Ready owners waited for, and that the dump lacks.", words.Count(r.Unjudged, "object"))
+		}
+		p.paragraph("", basis, faint)
 	})
 }
 
@@ -137,13 +147,7 @@ func whyLink(held stuck.Ref, by stuck.Object) string {
 }
 
 func (p *page) whyOwner(indent string, o stuck.Owner) {
-	if ready := o.Ready; ready != nil && ready.Status != "True" {
-		said := strings.TrimSpace("Ready=" + ready.Status + " " + ready.Reason)
-		if ready.Since != "" {
-			said += " since " + ready.Since
-		}
-		p.whyField(indent, "flux says", said+": "+shortened(ready.Message))
-	}
+	p.whyField(indent, "flux says", append(whyCondition("Ready", o.Ready), whyCondition("Released", o.Released)...)...)
 	p.whyCatalogue(indent, o.Catalogue)
 	unseen := lists.Keep(o.Objects, func(seen stuck.Object) bool { return seen.Presence == stuck.Unseen && seen.Notes == nil })
 	shown := lists.Without(o.Objects, func(seen stuck.Object) bool { return seen.Presence == stuck.Unseen && seen.Notes == nil })
@@ -172,6 +176,18 @@ func (p *page) whyOwner(indent string, o stuck.Owner) {
 		p.line(cell{indent + "  " + command, blue}) // never wrapped, so that it can be pasted
 	}
 	p.whyRest(indent+"  ", len(o.Commands)-whyMostObjects)
+}
+
+// whyCondition gives nothing for a condition that is absent or True.
+func whyCondition(conditionType string, c *stuck.Condition) []string {
+	if c == nil || c.Status == "True" {
+		return nil
+	}
+	said := strings.TrimSpace(conditionType + "=" + c.Status + " " + c.Reason)
+	if c.Since != "" {
+		said += " since " + c.Since
+	}
+	return []string{strings.TrimSuffix(said+": "+shortened(c.Message), ": ")}
 }
 
 func (p *page) whySightings(title string, all []stuck.Sighting) {

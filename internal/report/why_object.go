@@ -81,7 +81,7 @@ func (p *page) whyCatalogue(indent string, known *stuck.Known) {
 		return
 	}
 	if len(known.States) == 0 {
-		p.whyField(indent, "catalogue", fmt.Sprintf("has no such state of %s", known.Operator))
+		p.whyField(indent, "catalogue", "has this kind, but not this state")
 		return
 	}
 	// One state of each class comes first, so that a cut list still shows the range.

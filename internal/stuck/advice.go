@@ -11,13 +11,13 @@ import (
 )
 
 // finish adds what is worth saying only of an owner at the root of the trouble.
-func (e *examiner) finish(ctx context.Context, d *diagnosis) Owner {
+func (e *examiner) finish(ctx context.Context, d *diagnosis, holdsWait bool) Owner {
 	o, result := d.owner, d.Owner
 	if result.State == Ready { // it is a root only because a dependant waits for a newer revision
 		result.State = Behind
 	}
 	result.Summary = o.summary(result.State)
-	if o.isRelease() && (result.State == ActionFailed || result.State == Failed) {
+	if holdsWait && result.clear() || o.isRelease() && (result.State == ActionFailed || result.State == Failed) {
 		own := Object{Ref: o.ref}
 		e.describe(ctx, &own)
 		result.Catalogue = own.Catalogue

@@ -56,7 +56,10 @@ func (t troubles) heldBehind(roots []Ref) []Sighting {
 
 func (e *examiner) causes(ctx context.Context, t troubles) []Cause {
 	causeOf := func(members []Ref) Cause {
-		return Cause{Owners: lists.Map(members, func(ref Ref) Owner { return e.finish(ctx, t.diagnoses[ref]) }), Held: t.heldBehind(members)}
+		owners := lists.Map(members, func(ref Ref) Owner {
+			return e.finish(ctx, t.diagnoses[ref], slices.ContainsFunc(t.held[ref], func(by Sighting) bool { return by.Role == Waited }))
+		})
+		return Cause{Owners: owners, Held: t.heldBehind(members)}
 	}
 	loops := loopsAmong(t.refs, t.behind)
 	causes := lists.Map(loops, causeOf)

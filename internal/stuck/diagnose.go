@@ -15,15 +15,16 @@ type diagnosis struct {
 	owner *owner
 	// slipping and passing are for the Report's lists of those names.
 	slipping, passing []Object
+	unjudged          int
 }
 
 func (e *examiner) diagnose(ctx context.Context, o *owner) *diagnosis {
 	d := &diagnosis{owner: o, Owner: Owner{Ref: o.ref, State: o.state(), Objects: []Object{}, Behind: []Object{}}}
 	if ready := o.condition("Ready"); ready.Status != "" {
-		d.Ready = &Condition{ready.Status, ready.Reason, ready.Message, ready.LastTransitionTime}
-		if e.readsSecrets(o) && slices.Contains([]State{Held, WaitFailed, ActionFailed, ApplyFailed, Suspended, Deleting, Failed}, d.State) {
-			d.Ready.Message = "(not shown, since an expression of this owner reads a Secret, and Flux quotes its errors)"
-		}
+		d.Ready = o.quote(ready)
+	}
+	if released := o.condition("Released"); released.Status == "False" && released.Reason != o.condition("Ready").Reason {
+		d.Released = o.quote(released)
 	}
 	switch d.State {
 	case Held:
@@ -45,8 +46,18 @@ func (e *examiner) diagnose(ctx context.Context, o *owner) *diagnosis {
 	return d
 }
 
+// quote leaves out a message that may have an expression's error on a Secret.
+func (o *owner) quote(c condition) *Condition {
+	quoted := &Condition{c.Status, c.Reason, c.Message, c.LastTransitionTime}
+	beforeAnyRun := slices.Contains([]State{SourceFailed, BuildFailed, InvalidExpression}, stateByReason[c.Reason])
+	if c.Status == "False" && !beforeAnyRun && o.readsSecrets() {
+		quoted.Message = "(not shown, since an expression of this owner reads a Secret, and Flux quotes its errors)"
+	}
+	return quoted
+}
+
 // readsSecrets reports an expression whose error, which Flux copies into its message, could quote a Secret.
-func (e *examiner) readsSecrets(o *owner) bool {
+func (o *owner) readsSecrets() bool {
 	for _, entry := range o.Spec.HealthCheckExprs {
 		if isSecret(entry.Kind) || entry.Kind == "" && kindOf(entry).Group == "" {
 			return true
@@ -63,7 +74,11 @@ func (e *examiner) hold(d *diagnosis, seen Object) {
 		d.Behind = append(d.Behind, seen)
 		return
 	}
-	if seen.Catalogue != nil && seen.Catalogue.healthy && seen.Why != nil && seen.By != ByReadyExpr {
+	switch {
+	case seen.Catalogue == nil || !seen.Catalogue.healthy || seen.Why == nil:
+	case seen.By == ByReadyExpr:
+		seen.Catalogue = nil // such an expression often asks for more than health, such as a version
+	default:
 		seen.Notes = append(seen.Notes, "The object is healthy, so it is the check that is wrong.")
 	}
 	d.Objects = append(d.Objects, seen)
@@ -73,6 +88,9 @@ func (e *examiner) examineWait(ctx context.Context, d *diagnosis, targets []targ
 	o := d.owner
 	for _, t := range targets {
 		if d.State == Ready && e.objectOf(o, t.ref) == nil {
+			if e.canHold(o, t.ref.groupKind()) {
+				d.unjudged++
+			}
 			continue
 		}
 		switch seen := e.judge(ctx, o, t); {

@@ -27,6 +27,8 @@ type dump struct {
 	byName         map[string][]Ref
 	owners         map[Ref]*owner
 	manyNamespaces bool
+	// shortfall is, for a kind, how many more of the objects in inventories are missing from the dump than are in it.
+	shortfall map[schema.GroupKind]int
 	// repeated are in the input more than once, in different states.
 	repeated []Ref
 }
@@ -41,13 +43,16 @@ var ownerLabels = map[schema.GroupKind]string{
 func newDump(objects []map[string]any) (*dump, error) {
 	d := &dump{
 		objects: map[Ref]*unstructured.Unstructured{}, byKind: map[schema.GroupKind][]Ref{},
-		labelled: map[Ref][]Ref{}, byName: map[string][]Ref{}, owners: map[Ref]*owner{},
+		labelled: map[Ref][]Ref{}, byName: map[string][]Ref{}, owners: map[Ref]*owner{}, shortfall: map[schema.GroupKind]int{},
 	}
 	for i, fields := range objects {
 		object := &unstructured.Unstructured{Object: fields}
 		ref := refTo(object.GroupVersionKind().GroupKind(), object.GetNamespace(), object.GetName())
 		if ref.Kind == "" || ref.Name == "" || object.GetAPIVersion() == "" {
 			return nil, fmt.Errorf("object %d of the input lacks an apiVersion, a kind or a name; the input is what kubectl get -o yaml prints", i+1)
+		}
+		if _, _, err := unstructured.NestedInt64(fields, "metadata", "generation"); err != nil {
+			return nil, fmt.Errorf("%s: metadata.generation is not an integer, so this is not as kubectl printed it", ref)
 		}
 		if earlier := d.objects[ref]; earlier != nil && !reflect.DeepEqual(earlier.Object, fields) && !slices.Contains(d.repeated, ref) {
 			d.repeated = append(d.repeated, ref)
@@ -84,17 +89,22 @@ func (d *dump) index(ref Ref) (err error) {
 	}
 	for _, applied := range d.owners[ref].inventory {
 		d.byName[applied.Name] = append(d.byName[applied.Name], applied)
+		if d.objects[applied] != nil {
+			d.shortfall[applied.groupKind()]--
+		} else if d.owners[ref].Spec.KubeConfig == nil {
+			d.shortfall[applied.groupKind()]++
+		}
 	}
 	return nil
 }
 
 // presence tells an object that the cluster probably lacks from one that the dump was not asked for.
-// The owner that needs it is no sign that the dump has all of the owner's kind.
+// The owner that needs it is no sign that the dump has all of the owner's kind, and nor are a few objects among many.
 func (d *dump) presence(ref, needer Ref) Presence {
 	if d.objects[ref] != nil {
 		return Found
 	}
-	if slices.ContainsFunc(d.byKind[ref.groupKind()], func(other Ref) bool {
+	if d.shortfall[ref.groupKind()] <= 1 && slices.ContainsFunc(d.byKind[ref.groupKind()], func(other Ref) bool {
 		return other != needer && (other.Namespace == ref.Namespace || d.manyNamespaces)
 	}) {
 		return Absent

@@ -14,6 +14,7 @@ import (
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/manifest"
 	"github.com/fluxhealth/flux-health/internal/match"
+	"github.com/fluxhealth/flux-health/internal/memo"
 	"github.com/fluxhealth/flux-health/internal/nearest"
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/shapes"
@@ -37,6 +38,7 @@ type examiner struct {
 	catalogue        *shapes.Catalogue
 	operatorVersions map[string]string
 	kinds            map[schema.GroupKind]*cataloguedKind
+	needsStatus      memo.Map[schema.GroupKind, bool]
 	// err is a fault in the catalogue.
 	err error
 
@@ -113,6 +115,7 @@ func (e *examiner) report(ctx context.Context, t troubles, watched []Ref) (*Repo
 		Slipping:  []Sighting{}, Passing: []Sighting{}, Notes: e.notes(watched),
 	}
 	for _, ref := range watched {
+		r.Unjudged += t.diagnoses[ref].unjudged
 		seenBy := func(seen Object) Sighting { return Sighting{ref, seen} }
 		r.Slipping = append(r.Slipping, lists.Map(t.diagnoses[ref].slipping, seenBy)...)
 		r.Passing = append(r.Passing, lists.Map(t.diagnoses[ref].passing, seenBy)...)

@@ -30,6 +30,8 @@ type Report struct {
 	// Passing are objects that pass a wait, although they do not work, by the catalogue or by the rules for their kind.
 	Passing []Sighting `json:"passing"`
 	Notes   []string   `json:"notes"`
+	// Unjudged counts the objects in the waits of Ready owners that could be broken, and that the dump lacks.
+	Unjudged int `json:"unjudged"`
 	// Lacking are the objects that it takes to say more, and Command gets a dump with all their kinds.
 	Lacking []Ref  `json:"lacking"`
 	Command string `json:"command,omitempty"`
@@ -103,7 +105,9 @@ type Owner struct {
 	Summary string `json:"summary"`
 	// Ready is its Ready condition, if it has one.
 	Ready *Condition `json:"ready,omitempty"`
-	// Catalogue is set where the owner's own state, and not an object's, is the trouble.
+	// Released is that condition of a HelmRelease, where it tells of a failure that Ready does not, as after a rollback.
+	Released *Condition `json:"released,omitempty"`
+	// Catalogue is set for a failed HelmRelease, and for an owner whose own state holds a parent's wait.
 	Catalogue *Known `json:"catalogue,omitempty"`
 	// Objects hold it, or may. Behind are other owners that hold it, each with a trouble of its own.
 	Objects []Object `json:"objects"`

@@ -72,6 +72,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		"object 2 of the input lacks an apiVersion, a kind or a name":                      {dump: list(widget(""), "{a: b}")},
 		"Kustomization flux-system/base: spec.wait has the wrong type":                     {dump: list(kustomization("base", "wait: 'yes'", passed))},
 		"Kustomization flux-system/base: status.inventory":                                 {dump: list(kustomization("base", "", applied(passed, "x")))},
+		"Widget w: metadata.generation is not an integer":                                  {dump: list("{apiVersion: example.com/v1, kind: Widget, metadata: {name: w, generation: 1.5}}")},
 		"did you mean flux-system/base?":                                                   {dump: list(kustomization("base", "", passed)), name: "apps/bases"},
 	} {
 		_, err := s.explain(t)

@@ -138,8 +138,10 @@ func (e *examiner) canHold(o *owner, kind schema.GroupKind) bool {
 	}
 	if flux.ProjectOf(kind.Group) == flux.Kubernetes {
 		// kstatus' own rules hold an object until it has a status, and no other kind of Kubernetes has a Ready condition that Flux applies.
-		bare := map[string]any{"apiVersion": kind.WithVersion("v1").GroupVersion().String(), "kind": kind.Kind}
-		return eval.Builtin(bare).Verdict != eval.Current
+		return e.needsStatus.Get(kind, func() bool {
+			bare := map[string]any{"apiVersion": kind.WithVersion("v1").GroupVersion().String(), "kind": kind.Kind}
+			return eval.Builtin(bare).Verdict != eval.Current
+		})
 	}
 	known := e.catalogued(kind)
 	return known == nil || !known.kind.WritesNoStatus

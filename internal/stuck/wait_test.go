@@ -111,6 +111,16 @@ func TestWaits(t *testing.T) {
 			dump:  list(kustomization("base", "", applied(notReady("ReconciliationFailed"), "_g_example.com_GadgetClass")), object("example.com/v1", "GadgetClass", "g", condition("Ready", "False"))),
 			roots: list("base apply-failed"), says: list("GadgetClass g is InProgress", "The apply itself waits"),
 		},
+		"a release that was rolled back": {
+			dump: list(release("demo/demo", "", `observedGeneration: 1, lastAttemptedReleaseAction: upgrade, conditions: [{type: Ready, status: "False", reason: RollbackSucceeded},
+				{type: Released, status: "False", reason: UpgradeFailed, message: the real cause}, {type: Remediated, status: "True", reason: RollbackSucceeded}]`)),
+			roots: list("demo action-failed"), says: list("failed its Helm upgrade", "the real cause", "no longer those that failed"),
+		},
+		"a few of a kind are not all of it": {
+			dump:  list(kustomization("base", "wait: true", applied(failedWait, "demo_d_apps_Deployment", "a_x_apps_Deployment", "b_x_apps_Deployment", "c_x_apps_Deployment")), stuckDeployment),
+			roots: base, says: list("Not in the dump, and so not judged: Deployment a/x"), omits: list("does not exist,"),
+		},
+		"Ready, with its objects outside the dump": {dump: list(waitingFor(widgetID, "", passed)), says: list("Not looked at: 1 object")},
 		"a ResourceSet": {
 			dump:  list(resourceSet("demo/set", "wait: true", applied(notReady("ReconciliationFailed"), widgetID)), widget(condition("Stalled", "True"))),
 			roots: list("set action-failed"), says: list("Widget demo/w is Failed"),
