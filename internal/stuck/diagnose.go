@@ -139,12 +139,13 @@ func (e *examiner) examineSource(ctx context.Context, d *diagnosis) {
 		return
 	}
 	seen := Object{Ref: source, Role: Source, Presence: e.presence(source, d.Ref)}
-	if seen.Presence != Found {
+	switch {
+	case seen.Presence != Found:
 		seen.Notes = e.lookalikes(source, d.Ref)
-	} else if eval.Builtin(e.objects[source].Object).Verdict == eval.Current && e.revisionOf(source) != "" {
+	case eval.Builtin(e.objects[source].Object).Verdict == eval.Current && e.revisionOf(source) != "":
 		d.Notes = append(d.Notes, fmt.Sprintf("Its source, %s, is ready at %s.", source, e.revisionOf(source)))
 		return
-	} else {
+	default:
 		e.describe(ctx, &seen)
 	}
 	d.Objects = append(d.Objects, seen)
