@@ -100,8 +100,8 @@ func TestDirectBuildsAgreeWithKustomize(t *testing.T) {
 		}
 		accepted++
 		want, err := r.buildWithKustomize(build.Outline)
-		require.NoError(t, err, "seed %d", seed)
-		require.Equal(t, mapsOf(want), mapsOf(build.Objects), "seed %d", seed)
+		assert.NoError(t, err, "seed %d", seed) //nolint:testifylint // the other seeds still run
+		assert.Equal(t, mapsOf(want), mapsOf(build.Objects), "seed %d", seed)
 		for _, f := range build.Outline.Manifests() {
 			fresh := artifact(t, testrepo.Files{"a.yaml": files[f.Path()]}).File("a.yaml")
 			require.Equal(t, mapsOf(fresh.Objects()), mapsOf(f.Objects()), "seed %d: the build changed a file's nodes", seed)
@@ -191,14 +191,17 @@ func TestOdditiesAgreeWithFlux(t *testing.T) {
 		variables             map[string]string
 		fails                 bool
 	}{
-		"words of YAML 1.1":                  {object: widget + "spec: {a: yes, b: 'true', c: 2001-01-01, d: 1.0}\n"},
-		"words of YAML 1.1 from a variable":  {object: widget + "spec:\n  a: yes\n  b: '${B}'\n  c: ${C}\n", variables: map[string]string{"B": "true", "C": "yes"}},
-		"a boolean patched over quotes":      {object: widget + "spec: {a: 'false'}\n", kustomization: patch(widget + "spec: {a: true}\n")},
-		"a JSON patch in YAML 1.1":           {object: widget + "spec: {}\n", kustomization: patch("- {op: add, path: /spec/a, value: yes}\n")},
-		"a name that a variable leaves out":  {object: strings.Replace(widget, "name: a", "name: ${UNSET}", 1), variables: map[string]string{"A": "b"}},
-		"an object with no apiVersion":       {object: "kind: Widget\nmetadata: {name: a}\n"},
-		"a List":                             {object: "apiVersion: v1\nkind: List\nitems:\n- " + testrepo.Indent(2, widget)[2:]},
-		"an empty annotation under a patch":  {object: widget + "  annotations:\n    a:\nspec: {a: !!binary aGk=}\n", kustomization: "namespace: a\n" + patch(widget)},
+		"words of YAML 1.1":                 {object: widget + "spec: {a: yes, b: 'true', c: 2001-01-01, d: 1.0}\n"},
+		"words of YAML 1.1 from a variable": {object: widget + "spec:\n  a: yes\n  b: '${B}'\n  c: ${C}\n", variables: map[string]string{"B": "true", "C": "yes"}},
+		"a boolean patched over quotes":     {object: widget + "spec: {a: 'false'}\n", kustomization: patch(widget + "spec: {a: true}\n")},
+		"a JSON patch in YAML 1.1":          {object: widget + "spec: {}\n", kustomization: patch("- {op: add, path: /spec/a, value: yes}\n")},
+		"a name that a variable leaves out": {object: strings.Replace(widget, "name: a", "name: ${UNSET}", 1), variables: map[string]string{"A": "b"}},
+		"an object with no apiVersion":      {object: "kind: Widget\nmetadata: {name: a}\n"},
+		"a List":                            {object: "apiVersion: v1\nkind: List\nitems:\n- " + testrepo.Indent(2, widget)[2:]},
+		"an empty annotation under a patch": {object: widget + "  annotations:\n    a:\nspec: {a: !!binary aGk=}\n", kustomization: "namespace: a\n" + patch(widget)},
+		"a label in two places under a patch": {
+			object: widget + "spec: {}\n", kustomization: "components: [../c]\n" + patch(widget+"  labels: {a: new}\n"),
+		},
 		"a key that is a number":             {object: widget + "spec: {1: a}\n", fails: true},
 		"a key twice":                        {object: widget + "spec: {a: 1, a: 2}\n", fails: true},
 		"an unclosed variable":               {object: widget + "spec: {a: 'echo ${'}\n", variables: map[string]string{"A": "b"}, fails: true},
@@ -210,6 +213,7 @@ func TestOdditiesAgreeWithFlux(t *testing.T) {
 			files := testrepo.Files{
 				testrepo.BuildOwner: testrepo.Kustomization("owner", testrepo.BuildDir, ""),
 				"app/a.yaml":        c.object, "app/kustomization.yaml": "resources: [a.yaml]\n" + c.kustomization,
+				"c/kustomization.yaml": testrepo.Listing("Component") + "labels: [{pairs: {a: old}, fields: [{path: spec/labels, create: true}]}]\n",
 			}
 			assert.Equal(t, !c.fails, assertAgrees(t, files, c.variables, false, name))
 		})

@@ -61,9 +61,13 @@ func (r *Renderer) configuration(f *Folder, path string) ([]nameReference, error
 				resid.Gvk
 				FieldSpecs types.FsSlice
 			}
+			VarReference types.FsSlice // of use only to vars, which are left to kustomize
 		}
 		if err := k8syaml.UnmarshalStrict(text, &config); err != nil {
 			return nil, err
+		}
+		if slices.ContainsFunc(config.VarReference, func(field types.FieldSpec) bool { return field.CreateIfNotPresent }) {
+			return nil, errors.New("a field that may conflict with a built-in one")
 		}
 		for _, target := range config.NameReference {
 			for _, field := range target.FieldSpecs {

@@ -88,7 +88,7 @@ func (p *jsonPatch) apply(o *object) (*object, error) {
 		return nil, errors.New("a long number in an annotation, which JSON gives an exponent")
 	}
 	patched := *o
-	patched.patched = true
+	patched.patched, patched.linked = true, nil
 	return patched.with(withStrings(changed, "annotations", nil))
 }
 

@@ -24,6 +24,8 @@ type object struct {
 	id      identity
 	// previous are the identities that it had before each step that could rename it, oldest first.
 	previous []identity
+	// linked are the values that kustomize holds as one node in several places, so that a change to one shows in all.
+	linked []*yaml.Node
 	// needsHash is set by a generator, affixed by a prefix or a suffix, and patched by any patch.
 	needsHash, affixed, patched bool
 }
@@ -63,6 +65,9 @@ func (o *object) with(node *yaml.Node) (*object, error) {
 	if node == o.node {
 		return o, nil
 	}
+	if slices.ContainsFunc(o.linked, func(value *yaml.Node) bool { return occurrences(node, value) != occurrences(o.node, value) }) {
+		return nil, errors.New("a change to a label or an annotation that was set in several places")
+	}
 	changed := *o
 	changed.node = node
 	for _, key := range []string{"apiVersion", "kind"} {
@@ -75,6 +80,16 @@ func (o *object) with(node *yaml.Node) (*object, error) {
 	}
 	changed.id = identify(o.id.gvk, node)
 	return &changed, checkMetadata(node)
+}
+
+func occurrences(root, wanted *yaml.Node) (count int) {
+	yamldoc.Any(root, func(node *yaml.Node) bool {
+		if node == wanted {
+			count++
+		}
+		return false
+	})
+	return count
 }
 
 // withKind follows a change of apiVersion, which kustomize reads into the earlier identities too.

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/api/filters/namespace"
 	"sigs.k8s.io/kustomize/api/filters/replicacount"
 	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/kio"
 
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
@@ -131,9 +132,31 @@ func labelFields(label types.Label) (fields types.FsSlice, err error) {
 	return fields.MergeOne(types.FieldSpec{Path: "metadata/labels", CreateIfNotPresent: true})
 }
 
+// withPairs runs a filter that sets labels or annotations, and notes each value that it has put in several places.
+func (o *object) withPairs(pairs map[string]string, filter kio.Filter) (*object, error) {
+	filtered, err := o.filtered(filter)
+	if err != nil {
+		return nil, err
+	}
+	changed, seen := *filtered, map[*yaml.Node]bool{}
+	yamldoc.Visit(changed.node, func(mapping *yaml.Node, _ []string) bool {
+		for key := range pairs {
+			// A value with a line is from a file, where an alias can repeat it. kustomize copies those.
+			if value := yamldoc.Get(mapping, key); value != nil && value.Line == 0 {
+				if seen[value] && !slices.Contains(changed.linked, value) {
+					changed.linked = append(slices.Clip(changed.linked), value)
+				}
+				seen[value] = true
+			}
+		}
+		return true
+	})
+	return &changed, nil
+}
+
 func labelStep(pairs map[string]string, fields types.FsSlice) step {
 	return eachObject(func(o *object) (*object, error) {
-		return o.filtered(labels.Filter{Labels: pairs, FsSlice: fieldsFor(o, fields)})
+		return o.withPairs(pairs, labels.Filter{Labels: pairs, FsSlice: fieldsFor(o, fields)})
 	})
 }
 
@@ -145,7 +168,7 @@ func annotationStep(pairs map[string]string, fields types.FsSlice) step {
 		}) {
 			return nil, errors.New("annotations that depend on whether kustomize has added its own")
 		}
-		return o.filtered(annotations.Filter{Annotations: pairs, FsSlice: own})
+		return o.withPairs(pairs, annotations.Filter{Annotations: pairs, FsSlice: own})
 	})
 }
 
