@@ -79,7 +79,7 @@ func (b buildFS) ReadFile(mounted string) ([]byte, error) {
 	return content, nil
 }
 
-// open returns a file of an artifact, unless it is past a limit.
+// open returns a file of an artifact.
 func open(a *tree.Artifact, name string) (*tree.File, error) {
 	resolved, err := a.Find(name)
 	if err != nil {
@@ -89,11 +89,14 @@ func open(a *tree.Artifact, name string) (*tree.File, error) {
 	if f == nil {
 		return nil, errors.New("is a directory")
 	}
-	return f, danger(f)
+	return f, nil
 }
 
 func (b buildFS) read(name string) ([]byte, error) {
 	f, err := open(b.top.artifact, name)
+	if err == nil {
+		err = danger(f)
+	}
 	if err != nil {
 		return nil, err
 	}

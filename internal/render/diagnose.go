@@ -113,17 +113,12 @@ func isHarmless(text []byte) bool {
 	return len(text) < smallText && (bytes.IndexByte(text, '&') < 0 || bytes.IndexByte(text, '*') < 0)
 }
 
-// isDangerous reports YAML that kustomize must not get, as it has no limits of its own.
-func isDangerous(fault *yamldoc.Error) bool {
-	return isLimit(fault) || errors.Is(fault, yamldoc.ErrAliasCycle)
-}
-
 // danger returns why kustomize must not get a file, or nil.
 func danger(f *tree.File) error {
 	if f.Err() == nil && isHarmless(f.Bytes()) {
 		return nil
 	}
-	if i := slices.IndexFunc(f.Faults(), isDangerous); i >= 0 {
+	if i := slices.IndexFunc(f.Faults(), (*yamldoc.Error).IsDangerous); i >= 0 {
 		return f.Faults()[i]
 	}
 	return f.Err()

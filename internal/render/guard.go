@@ -117,7 +117,7 @@ func inlineDanger(text string) *yamldoc.Error {
 		return nil
 	}
 	_, faults := yamldoc.ParseEach([]byte(text))
-	if i := slices.IndexFunc(faults, isDangerous); i >= 0 {
+	if i := slices.IndexFunc(faults, (*yamldoc.Error).IsDangerous); i >= 0 {
 		return faults[i]
 	}
 	return nil

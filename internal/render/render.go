@@ -3,6 +3,7 @@
 package render
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -105,6 +106,9 @@ func (r *Renderer) build(top *Outline) *Build {
 		return overLimit(maxBuildWeight)
 	}
 	objects, declined := r.buildDirectly(top)
+	if errors.Is(declined, direct.ErrUnreadable) {
+		return failed(top, r.diagnose(top, declined)...)
+	}
 	if declined != nil {
 		if top.weight > maxKustomizeWeight {
 			return overLimit(maxKustomizeWeight)

@@ -1,6 +1,7 @@
 package testrepo
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -86,6 +87,7 @@ func (g *generator) fields(indent int) string {
 	}
 	text.WriteString(g.maybe(50, "nested:\n"+g.maybe(10, "  $patch: "+g.pick("replace", "delete")+"\n")+"  "+g.pick("a", "b")+": "+g.value()+"\n"))
 	text.WriteString(g.maybe(40, "list:\n- name: "+g.pick("a", "b")+"\n  a: "+g.value()+"\n"))
+	text.WriteString(g.maybe(10, "merged:\n  <<: "+g.pick("{a: 1, b: 2}", "[{a: 1}, {a: 2, c: 3}]", "{<<: {c: 1}}")+"\n  b: own\n"))
 	text.WriteString(g.maybe(20, "text: |\n  one ${WORD}\n  "+g.pick("two", "${EMPTY}", "${ODD}")+"\n"))
 	return Indent(indent, text.String()+"always: here\n")
 }
@@ -93,8 +95,8 @@ func (g *generator) fields(indent int) string {
 func (g *generator) head(apiVersion, kind, name string) string {
 	return fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata:\n  name: %s\n", apiVersion, kind, name) +
 		g.maybe(25, "  labels:\n    tier: "+g.pick("web", "db", "1")+"\n") +
-		g.maybe(25, "  annotations:\n"+g.maybe(80, "    "+g.rarely("note: "+g.pick("a", "true", "1.0", ""),
-			"config.kubernetes.io/local-config: 'true'", "kustomize.toolkit.fluxcd.io/substitute: disabled")+"\n"))
+		g.maybe(25, "  annotations:\n"+cmp.Or(g.maybe(80, "    "+g.rarely("note: "+g.pick("a", "true", "1.0", ""),
+			"config.kubernetes.io/local-config: 'true'", "kustomize.toolkit.fluxcd.io/substitute: disabled")+"\n"), g.pick("", "    []\n", "    {}\n")))
 }
 
 const workload = `spec:
@@ -135,6 +137,9 @@ func (g *generator) objects() []string {
 
 // saved joins documents in one of the ways in which users save them.
 func (g *generator) saved(documents []string) string {
+	if g.IntN(12) == 0 {
+		documents = append([]string{"apiVersion: v1\nkind: List\nitems:\n- " + Indent(2, documents[0])[2:]}, documents[1:]...)
+	}
 	text := g.pick("", "---\n", "\ufeff", "# first\n---\n") + strings.Join(documents, g.rarely(g.pick("---\n", "--- # next\n", "---\n---\n"), "...\n---\n", "----\n"))
 	return strings.ReplaceAll(text, "\n", g.pick("\n", "\n", "\r\n"))
 }
@@ -153,7 +158,7 @@ func (g *generator) targeted() string {
 	case 2, 3, 4:
 		return target + inline(g.operation()+g.maybe(50, g.operation()))
 	}
-	return target + inline(g.head("example.com/v1", "Widget", "any")+"spec:\n"+g.fields(2))
+	return target + g.maybe(10, "  options: {allowNameChange: true}\n") + inline(g.head("example.com/v1", "Widget", "any")+"spec:\n"+g.fields(2))
 }
 
 func (g *generator) operation() string {

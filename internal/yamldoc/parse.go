@@ -63,6 +63,9 @@ func (e *Error) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err
 
 func (e *Error) Unwrap() error { return e.Err }
 
+// IsDangerous reports YAML that a parser with no limits, such as kustomize's, must not get.
+func (e *Error) IsDangerous() bool { return errors.Is(e, ErrLimit) || errors.Is(e, ErrAliasCycle) }
+
 // Errorf returns an Error at node.
 func Errorf(node *yaml.Node, format string, args ...any) error { return errorAt(node, format, args...) }
 

@@ -83,7 +83,7 @@ func (r *Renderer) Build(top *Folder) ([]*manifest.Object, error) {
 		if err := r.accumulate(top, &all); err != nil {
 			return nil, err
 		}
-		return run(all.objects, addHashes, func(objects []*object) ([]*object, error) { return followNames(objects, all.references) })
+		return run(all.objects, eachObject(withHash), func(objects []*object) ([]*object, error) { return followNames(objects, all.references) })
 	})
 	if built.err != nil {
 		return nil, built.err

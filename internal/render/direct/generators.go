@@ -5,25 +5,13 @@ import (
 	"maps"
 	"slices"
 
-	"sigs.k8s.io/kustomize/api/hasher"
 	"sigs.k8s.io/kustomize/api/ifc"
 	"sigs.k8s.io/kustomize/api/kv"
 	"sigs.k8s.io/kustomize/api/provider"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
-
-	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
-
-// load returns a file that is not a manifest, whole.
-func (f *Folder) load(path string) ([]byte, error) {
-	file, err := f.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	return file.Whole()
-}
 
 // loader gives kustomize's generators their files. They call nothing but Load.
 type loader struct {
@@ -31,7 +19,13 @@ type loader struct {
 	folder *Folder
 }
 
-func (l loader) Load(path string) ([]byte, error) { return l.folder.load(path) }
+func (l loader) Load(path string) ([]byte, error) {
+	file, err := l.folder.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return file.Whole()
+}
 
 // generate adds the ConfigMaps and Secrets of a kustomization, which kustomize's own functions make.
 func generate(f *Folder, objects []*object) ([]*object, error) {
@@ -110,14 +104,3 @@ func absorb(objects []*object, made *resource.Resource) ([]*object, error) {
 	objects[i], err = merged.with(node)
 	return objects, err
 }
-
-var addHashes = eachObject(func(o *object) (*object, error) {
-	if !o.needsHash {
-		return o, nil
-	}
-	hash, err := (&hasher.Hasher{}).Hash(kyaml.NewRNode(yamldoc.Expand(o.node)))
-	if err != nil {
-		return nil, err
-	}
-	return o.withName(o.id.name + "-" + hash)
-})

@@ -1,6 +1,7 @@
 package direct
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -57,11 +58,12 @@ func (r *Renderer) patchOf(f *Folder, inline, path string) (*patch, error) {
 // patchStep is an item of patches.
 func (r *Renderer) patchStep(f *Folder, item types.Patch) (step, error) {
 	p, err := r.patchOf(f, strings.TrimSpace(item.Patch), item.Path)
+	options := cmp.Or(item.Options, &types.PatchArgs{})
 	switch {
 	case err != nil:
 		return nil, err
-	case p.json == nil && item.Options != nil && (item.Options.AllowNameChange || item.Options.AllowKindChange):
-		return nil, errors.New("a merge patch that may rename")
+	case p.json == nil && (options.AllowKindChange || options.AllowNameChange && item.Target == nil):
+		return nil, errors.New("a merge patch that may change a kind, or rename with no target")
 	case item.Target == nil && p.json == nil:
 		return byIdentity(p.merges, false), nil
 	case item.Target == nil || len(p.merges) > 1:
@@ -75,7 +77,11 @@ func (r *Renderer) patchStep(f *Folder, item types.Patch) (step, error) {
 		if p.json != nil {
 			return p.json.apply(o.remembered())
 		}
-		return p.merges[0].apply(o, true)
+		o, err := p.merges[0].apply(o, true)
+		if o != nil && err == nil && options.AllowNameChange {
+			return o.withName(p.merges[0].id.name)
+		}
+		return o, err
 	}), nil
 }
 

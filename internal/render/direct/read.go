@@ -3,12 +3,16 @@ package direct
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/hasher"
 	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/resource"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/manifest"
 	"github.com/fluxhealth/flux-health/internal/tree"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
@@ -20,25 +24,69 @@ func (r *Renderer) Accepts(f *tree.File) bool {
 	return err == nil
 }
 
+// ErrUnreadable is wrapped by the one error that is final: kustomize's own reader has refused a file, or must not get it.
+var ErrUnreadable = errors.New("a file cannot be read as objects")
+
 func (r *Renderer) read(f *tree.File) ([]*object, error) {
-	return remember(&r.files, f, func() (objects []*object, err error) {
-		if len(f.Faults()) > 0 || f.IsUTF16() || !splitsPlainly(f.Source().Text()) {
-			return nil, errors.New("a file that does not parse, or that kustomize splits in its own way")
-		}
-		if !slices.EqualFunc(f.Roots(), f.Objects(), func(root *yaml.Node, o *manifest.Object) bool { return root == o.Node() }) {
-			return nil, errors.New("a List")
-		}
-		for _, written := range f.Objects() {
-			o, err := readDocument(written.Node(), written)
-			if err != nil {
-				return nil, err
-			}
-			if o != nil {
-				objects = append(objects, o)
+	return remember(&r.files, f, func() ([]*object, error) {
+		isRoot := func(root *yaml.Node, o *manifest.Object) bool { return root == o.Node() }
+		if len(f.Faults()) == 0 && !f.IsUTF16() && splitsPlainly(f.Source().Text()) && slices.EqualFunc(f.Roots(), f.Objects(), isRoot) {
+			if objects, err := readAll(f.Objects()); err == nil {
+				return objects, nil
 			}
 		}
-		return objects, nil
+		return readWithKustomize(f)
 	})
+}
+
+func readAll(documents []*manifest.Object) (objects []*object, err error) {
+	for _, written := range documents {
+		o, err := readDocument(written.Node(), written)
+		if err != nil {
+			return nil, err
+		}
+		if o != nil {
+			objects = append(objects, o)
+		}
+	}
+	return objects, nil
+}
+
+// readWithKustomize is for a file that is out of the ordinary, such as a List.
+func readWithKustomize(f *tree.File) ([]*object, error) {
+	if f.Err() != nil || slices.ContainsFunc(f.Faults(), (*yamldoc.Error).IsDangerous) {
+		return nil, fmt.Errorf("%w: %s", ErrUnreadable, f.Path())
+	}
+	resources, err := resource.NewFactory(&hasher.Hasher{}).SliceFromBytes(f.Bytes())
+	if err != nil {
+		return nil, fmt.Errorf("%w: %s", ErrUnreadable, f.Path())
+	}
+	if len(f.Faults()) > 0 {
+		return nil, errors.New("a fault that kustomize's reader lets through")
+	}
+	byName := map[manifest.Ref][]*manifest.Object{}
+	for _, written := range f.Objects() {
+		byName[written.Ref()] = append(byName[written.Ref()], written)
+	}
+	return readAll(lists.Map(resources, func(one *resource.Resource) *manifest.Object {
+		read := manifest.New(one.YNode(), &manifest.Origin{File: f.Name()})
+		if written := manifest.Closest(read, byName[read.Ref()]); written != nil {
+			return written.WithNode(one.YNode())
+		}
+		return read
+	}))
+}
+
+// load returns the text of a file of YAML that is not a manifest. No parser without limits gets one that has not passed ours.
+func (f *Folder) load(path string) ([]byte, error) {
+	file, err := f.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if len(file.Faults()) > 0 || file.IsSlimmed() || file.IsUTF16() {
+		return nil, errors.New("an input that does not parse, or that is not held whole")
+	}
+	return file.Bytes(), nil
 }
 
 // splitsPlainly reports that kustomize finds the same documents as a YAML parser. It splits at any line that starts with ---.
@@ -83,7 +131,7 @@ func checkNodes(node *yaml.Node, inFlow bool) error {
 			return errors.New("a schema in a comment")
 		}
 	}
-	if node.Style&yaml.TaggedStyle != 0 && node.Tag != "!!str" {
+	if node.Style&yaml.TaggedStyle != 0 && node.Tag != "!!str" && node.Tag != "!!merge" {
 		return errors.New("an explicit tag")
 	}
 	if node.Kind == yaml.ScalarNode {
@@ -111,6 +159,9 @@ func checkNodes(node *yaml.Node, inFlow bool) error {
 
 func isMergeable(value *yaml.Node) bool {
 	isAlias := func(node *yaml.Node) bool { return node.Kind == yaml.AliasNode && node.Alias.Kind == yaml.MappingNode }
+	if value.Kind == yaml.MappingNode {
+		return !slices.ContainsFunc(value.Content, func(node *yaml.Node) bool { return node.Tag == "!!merge" })
+	}
 	return isAlias(value) || value.Kind == yaml.SequenceNode && !slices.ContainsFunc(value.Content, func(item *yaml.Node) bool { return !isAlias(item) })
 }
 
@@ -129,7 +180,9 @@ func checkMetadata(node *yaml.Node) error {
 	isText := func(node *yaml.Node) bool {
 		return node != nil && node.ShortTag() == "!!str" && node.Value != "" && !strings.Contains(node.Value, ",") && strings.TrimSpace(node.Value) == node.Value
 	}
-	isAbsent := func(node *yaml.Node) bool { return node == nil || node.Tag == "!!null" }
+	isAbsent := func(node *yaml.Node) bool {
+		return node == nil || isNull(node) || node.Kind == yaml.SequenceNode && len(node.Content) == 0
+	}
 	metadata, kind := yamldoc.Get(node, "metadata"), yamldoc.Get(node, "kind")
 	if !isText(kind) || !isText(yamldoc.Get(metadata, "name")) || strings.HasSuffix(kind.Value, "List") && yamldoc.Get(node, "items") != nil {
 		return errors.New("an odd kind or name")
