@@ -6,12 +6,12 @@ package bench
 import (
 	"encoding/json"
 	"flag"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -25,30 +25,57 @@ var (
 	binary    = flag.String("binary", "../../bin/flux-health", "the built flux-health")
 	kustomize = flag.String("kustomize", "", "the kustomize CLI, to time it too")
 	given     = flag.String("dir", "", "a repository to measure, in place of a generated one")
+	roots     = flag.String("clusters", "", "the folders of its clusters, with commas between, in place of those that lint finds")
 )
 
-// timings holds one measurement a run.
-type timings []time.Duration
-
-func (t *timings) measure(work func()) {
-	start := time.Now()
-	work()
-	*t = append(*t, time.Since(start))
+// timings holds one measurement a run. Processor time changes less than elapsed time on a busy machine.
+type timings struct {
+	elapsed, processor []float64
+	peakMiB            float64
 }
 
-func (t *timings) median() float64 { return slices.Sorted(slices.Values(*t))[len(*t)/2].Seconds() }
+func median(seconds []float64) float64 { return slices.Sorted(slices.Values(seconds))[len(seconds)/2] }
 
-// lint times whole runs, from the start of the process to its end, and returns their highest memory.
-func (t *timings) lint(b *testing.B, dir string, runs int) (peakMiB float64) {
+func processorSeconds(usage *syscall.Rusage) float64 {
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
+}
+
+// measure times work in this process.
+func (t *timings) measure(b *testing.B, work func()) {
+	b.Helper()
+	var before, after syscall.Rusage
+	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &before))
+	start := time.Now()
+	work()
+	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &after))
+	t.elapsed, t.processor = append(t.elapsed, time.Since(start).Seconds()), append(t.processor, processorSeconds(&after)-processorSeconds(&before))
+}
+
+// lint times whole runs, from the start of the process to its end.
+func (t *timings) lint(b *testing.B, dir string, runs int) {
 	b.Helper()
 	for range runs {
-		command := exec.CommandContext(b.Context(), *binary, "lint", dir)
-		t.measure(func() { _ = command.Run() }) // findings are no failure
+		command, start := exec.CommandContext(b.Context(), *binary, "lint", dir), time.Now()
+		_ = command.Run() // findings are no failure
 		require.Contains(b, []int{0, 1}, command.ProcessState.ExitCode(), "%s did not do its job", *binary)
+		usage := command.ProcessState.SysUsage().(*syscall.Rusage)
+		t.elapsed, t.processor = append(t.elapsed, time.Since(start).Seconds()), append(t.processor, processorSeconds(usage))
 		perMiB := map[bool]float64{true: 1 << 20, false: 1 << 10}[runtime.GOOS == "darwin"]
-		peakMiB = max(peakMiB, float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/perMiB)
+		t.peakMiB = max(t.peakMiB, float64(usage.Maxrss)/perMiB)
 	}
-	return peakMiB
+}
+
+func (t *timings) report(b *testing.B, name string) {
+	b.Helper()
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(t.elapsed), name+"-s")
+	b.ReportMetric(median(t.processor), name+"-cpu-s")
+}
+
+func (t *timings) reportRatio(b *testing.B, name string, to *timings) {
+	b.Helper()
+	b.ReportMetric(median(t.elapsed)/median(to.elapsed), name)
+	b.ReportMetric(median(t.processor)/median(to.processor), name+"-cpu")
 }
 
 func written(b *testing.B, files testrepo.Files) string {
@@ -59,18 +86,50 @@ func written(b *testing.B, files testrepo.Files) string {
 }
 
 // clusters asks the binary for the entry points, which the plain walk cannot find.
-func clusters(b *testing.B, dir string) (names []string, checks int) {
+func clusters(b *testing.B, dir string) (names []string) {
 	b.Helper()
+	if *roots != "" {
+		return strings.Split(*roots, ",")
+	}
 	output, err := exec.CommandContext(b.Context(), *binary, "table", "--format", "json", dir).Output()
 	require.NoError(b, err)
-	var table struct{ Checks []struct{ Cluster string } }
+	var table struct{ Checks, Defaults []struct{ Cluster string } }
 	require.NoError(b, json.Unmarshal(output, &table))
-	for _, check := range table.Checks {
+	for _, check := range slices.Concat(table.Checks, table.Defaults) {
 		if check.Cluster != "" && !slices.Contains(names, check.Cluster) {
 			names = append(names, check.Cluster)
 		}
 	}
-	return names, len(table.Checks)
+	return names
+}
+
+// BenchmarkScale sets a repository beside one ten times its size. It comes first, since a child's peak memory
+// is never reported below its parent's.
+func BenchmarkScale(b *testing.B) {
+	if *given != "" {
+		b.Skip("it runs on generated repositories")
+	}
+	for _, c := range []struct {
+		name     string
+		generate func(size int) testrepo.Files
+	}{
+		{"50 and 500 clusters of 100 apps", func(size int) testrepo.Files { return testrepo.Fleet(50*size, 100) }},
+		{"250 and 2500 children with a check on one in 20", func(size int) testrepo.Files { return testrepo.Wide(250*size, 20) }},
+		{"250 and 2500 children with a check on each", func(size int) testrepo.Files { return testrepo.Wide(250*size, 1) }},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			few, many := written(b, c.generate(1)), written(b, c.generate(10))
+			var small, large timings
+			for b.Loop() {
+				small.lint(b, few, 3)
+				large.lint(b, many, 1)
+			}
+			small.report(b, "small")
+			large.report(b, "large")
+			large.reportRatio(b, "times-the-cost", &small)
+			b.ReportMetric(large.peakMiB, "large-MiB")
+		})
+	}
 }
 
 // BenchmarkRepository alternates the two walks, so that a busy machine slows both.
@@ -79,28 +138,27 @@ func BenchmarkRepository(b *testing.B) {
 	if dir == "" {
 		dir = written(b, testrepo.Wide(150, 20))
 	}
-	names, checks := clusters(b, dir)
+	names := clusters(b, dir)
 	var (
 		ours, plain timings
 		built       []string
 	)
-	peak := ours.lint(b, dir, 5) // first, since a child's peak memory is never reported below its parent's
+	ours.lint(b, dir, 5)
+	peak := ours.peakMiB // now, before the plain walk raises this process's own
 	for b.Loop() {
 		built = nil
-		plain.measure(func() {
+		plain.measure(b, func() {
 			for _, name := range names {
 				built = append(built, testrepo.WalkPlainly(b.Context(), dir, name).Dirs...)
 			}
 		})
 		ours.lint(b, dir, 5)
 	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(checks), "checks")
-	b.ReportMetric(float64(len(built)), "plain-builds")
-	b.ReportMetric(ours.median(), "lint-s")
+	ours.report(b, "lint")
+	plain.report(b, "plain")
+	plain.reportRatio(b, "times-as-fast", &ours)
 	b.ReportMetric(peak, "lint-MiB")
-	b.ReportMetric(plain.median(), "plain-s")
-	b.ReportMetric(plain.median()/ours.median(), "times-as-fast")
+	b.ReportMetric(float64(len(built)), "plain-builds")
 	if *kustomize != "" {
 		b.ReportMetric(timeCLI(b, built).Seconds(), "kustomize-cli-s")
 	}
@@ -117,29 +175,4 @@ func timeCLI(b *testing.B, dirs []string) time.Duration {
 		}
 	}
 	return time.Since(start)
-}
-
-// BenchmarkScale sets 2,500 Kustomizations under one patching root beside 250.
-func BenchmarkScale(b *testing.B) {
-	if *given != "" {
-		b.Skip("it runs on generated repositories")
-	}
-	for _, nth := range []int{20, 1} {
-		b.Run(fmt.Sprintf("a check on one in %d", nth), func(b *testing.B) {
-			few, many := written(b, testrepo.Wide(250, nth)), written(b, testrepo.Wide(2500, nth))
-			var (
-				small, large timings
-				peak         float64
-			)
-			for b.Loop() {
-				small.lint(b, few, 3)
-				peak = max(peak, large.lint(b, many, 1))
-			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(small.median(), "250-s")
-			b.ReportMetric(large.median(), "2500-s")
-			b.ReportMetric(peak, "2500-MiB")
-			b.ReportMetric(large.median()/small.median(), "times-the-cost")
-		})
-	}
 }

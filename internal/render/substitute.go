@@ -138,9 +138,10 @@ func referencesIn(text string) []reference {
 		if at += dollar + 1; dollar < 0 || at == len(text) {
 			return found
 		}
-		if text[at] == '$' {
+		switch text[at] {
+		case '$':
 			at++
-		} else if text[at] == '{' {
+		case '{':
 			rest := strings.TrimPrefix(text[at+1:], "#")
 			one := reference{name: rest[:nameLength(rest)], start: at - 1}
 			rest = rest[len(one.name):]

@@ -79,8 +79,8 @@ func (g *generator) value() string {
 	return g.pick("a", "'5'", "5", "true", `"true"`, "yes", "'no'", "1.0", "0644", "1000000", "'a: b'", "2m")
 }
 
-// fields returns some keys from a small set, so that objects and patches often meet.
-func (g *generator) fields(indent int) string {
+// fields returns some keys of a spec from a small set, so that objects and patches often meet.
+func (g *generator) fields() string {
 	var text strings.Builder
 	for _, key := range []string{"a", "b", "c"} {
 		text.WriteString(g.maybe(60, key+": "+g.value()+"\n"))
@@ -89,7 +89,7 @@ func (g *generator) fields(indent int) string {
 	text.WriteString(g.maybe(40, "list:\n- name: "+g.pick("a", "b")+"\n  a: "+g.value()+"\n"))
 	text.WriteString(g.maybe(10, "merged:\n  <<: "+g.pick("{a: 1, b: 2}", "[{a: 1}, {a: 2, c: 3}]", "{<<: {c: 1}}")+"\n  b: own\n"))
 	text.WriteString(g.maybe(20, "text: |\n  one ${WORD}\n  "+g.pick("two", "${EMPTY}", "${ODD}")+"\n"))
-	return Indent(indent, text.String()+"always: here\n")
+	return Indent(2, text.String()+"always: here\n")
 }
 
 func (g *generator) head(apiVersion, kind, name string) string {
@@ -127,12 +127,12 @@ func (g *generator) objects() []string {
 		g.head("networking.k8s.io/v1", "Ingress", "web") + "spec: {tls: [{secretName: token}], defaultBackend: {service: {name: web}}}\n",
 		g.head("apiextensions.k8s.io/v1", "CustomResourceDefinition", "widgets.example.com") +
 			"spec:\n  group: example.com\n" + g.maybe(50, "  conversion: {webhook: {clientConfig: {service: {name: web, namespace: one}}}}\n"),
-		g.head("example.com/v1", "Widget", g.rarely("second", "web")) + "spec:\n" + g.fields(2),
+		g.head("example.com/v1", "Widget", g.rarely("second", "web")) + "spec:\n" + g.fields(),
 	}
 	return append(slices.DeleteFunc(optional, func(string) bool { return g.IntN(2) == 0 }),
 		g.head("apps/v1", "Deployment", "web")+namespace+workload,
-		g.head("example.com/v1", "Widget", "web")+"spec:\n"+g.fields(2),
-		g.head("helm.toolkit.fluxcd.io/v2", "HelmRelease", "web")+namespace+"spec:\n  valuesFrom: [{kind: ConfigMap, name: settings}]\n"+g.fields(2))
+		g.head("example.com/v1", "Widget", "web")+"spec:\n"+g.fields(),
+		g.head("helm.toolkit.fluxcd.io/v2", "HelmRelease", "web")+namespace+"spec:\n  valuesFrom: [{kind: ConfigMap, name: settings}]\n"+g.fields())
 }
 
 // saved joins documents in one of the ways in which users save them.
@@ -158,7 +158,7 @@ func (g *generator) targeted() string {
 	case 2, 3, 4:
 		return target + inline(g.operation()+g.maybe(50, g.operation()))
 	}
-	return target + g.maybe(10, "  options: {allowNameChange: true}\n") + inline(g.head("example.com/v1", "Widget", "any")+"spec:\n"+g.fields(2))
+	return target + g.maybe(10, "  options: {allowNameChange: true}\n") + inline(g.head("example.com/v1", "Widget", "any")+"spec:\n"+g.fields())
 }
 
 func (g *generator) operation() string {
@@ -173,7 +173,7 @@ func (g *generator) operation() string {
 
 // transformers returns the fields of a kustomization that change objects.
 func (g *generator) transformers(dir string) string {
-	g.files[dir+"/widget.patch"] = g.head("example.com/v1", "Widget", "web") + "spec:\n" + g.fields(2)
+	g.files[dir+"/widget.patch"] = g.head("example.com/v1", "Widget", "web") + "spec:\n" + g.fields()
 	patches := g.maybe(50, g.targeted()) + g.maybe(25, g.targeted()) + g.maybe(8, "- path: widget.patch\n")
 	if patches != "" {
 		patches = "patches:\n" + patches

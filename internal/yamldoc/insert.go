@@ -121,9 +121,10 @@ func (e Editor) end(node *yaml.Node) int {
 		at = e.end(node.Content[len(node.Content)-1])
 	}
 	for ; isBracketed && at < len(text); at++ {
-		if text[at] == '#' {
+		switch text[at] {
+		case '#':
 			at = e.lineEnd(at)
-		} else if text[at] == ']' || text[at] == '}' {
+		case ']', '}':
 			return at + 1
 		}
 	}

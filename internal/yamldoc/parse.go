@@ -132,7 +132,8 @@ func Check(root *yaml.Node) error {
 func ParseEach(text []byte) (roots []*yaml.Node, faults []*Error) {
 	budget := newExpansion(MaxNodes)
 	linesBefore := 0
-	for _, document := range Split(text) {
+	documents := Split(text)
+	for i, document := range documents {
 		parsed, fault := parse(document, budget)
 		if fault != nil && parsed == nil {
 			parsed = withoutUnknownAliases(document, fault, budget)
@@ -147,7 +148,9 @@ func ParseEach(text []byte) (roots []*yaml.Node, faults []*Error) {
 				break
 			}
 		}
-		linesBefore += len(lineStarts(document)) - 1
+		if i+1 < len(documents) {
+			linesBefore += len(lineStarts(document)) - 1
+		}
 	}
 	return roots, faults
 }
@@ -271,10 +274,10 @@ func (e *expansion) spend(node *yaml.Node, depth int, outermostAlias *yaml.Node)
 }
 
 func repeatedKey(mapping *yaml.Node) *yaml.Node {
-	if mapping.Kind != yaml.MappingNode {
+	if mapping.Kind != yaml.MappingNode || len(mapping.Content) <= 2 {
 		return nil
 	}
-	seen := make(map[string]bool)
+	seen := make(map[string]bool) // on the stack, for the usual few keys
 	for i := 0; i < len(mapping.Content); i += 2 {
 		key := mapping.Content[i]
 		if key.Kind == yaml.ScalarNode && key.Tag != "!!merge" && seen[key.Value] {
