@@ -61,3 +61,11 @@ func A[T ~string](noun T) string {
 	}
 	return "a " + string(noun)
 }
+
+// Has returns the verb for n things.
+func Has(n int) string {
+	if n == 1 {
+		return "has"
+	}
+	return "have"
+}

@@ -1,0 +1,136 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/manifest"
+	"github.com/fluxhealth/flux-health/internal/tree"
+	"github.com/fluxhealth/flux-health/internal/yamldoc"
+)
+
+// describe turns a queue that has run into its Cluster.
+func describe(q *queue) (*Cluster, *summary) {
+	c := newCluster(q.locator.files, q.point.name)
+	if q.point.doubt == doubtNotIncluded {
+		c.Standing = Unreached
+	}
+	total := newSummary()
+	owners := make(map[*task]*Owner, len(q.tasks))
+	for _, t := range q.tasks {
+		total.files = append(total.files, t.files()...)
+		total.noteSecrets(t)
+		if t.object == nil {
+			continue
+		}
+		owner := c.addOwner(t, total)
+		if owners[t], owner.Parent = owner, owners[t.parent]; owner.Parent != nil {
+			owner.Parent.Children = append(owner.Parent.Children, owner)
+		}
+	}
+	for kind, all := range q.store.objects {
+		c.objects[kind] = lists.Map(all, func(one stored) Object {
+			if one.by == nil {
+				return Object{Object: one.Object}
+			}
+			return Object{one.Object, owners[one.by], one.by.target()}
+		})
+	}
+	c.link(q.point.instance, q.options)
+	c.Gaps = gapsOf(q)
+	rests := waitsThatRest(c)
+	for _, t := range q.tasks {
+		reporter{t, owners[t], c, rests, q.options.Rendered, total}.report()
+	}
+	for i := range total.problems {
+		total.problems[i].Standing = c.Standing
+	}
+	total.files, total.installs = lists.Distinct(total.files), c.Installs
+	return c, total
+}
+
+func newCluster(files *sources, name string) *Cluster {
+	return &Cluster{Name: name, files: files, objects: map[schema.GroupKind][]Object{}, owners: map[identity]*Owner{}}
+}
+
+func (c *Cluster) addOwner(t *task, total *summary) *Owner {
+	owner := readOwner(c, t, &total.problems)
+	owner.Applied = t.outcome.Objects
+	if t.parent == nil {
+		owner.Applied = lists.Without(owner.Applied, t.isSelf)
+	}
+	owner.Complete, owner.variableFiles = t.isComplete(), t.variables.files
+	if build := t.build; build != nil {
+		owner.inputs = func() []string { return lists.Map(build.Outline.Files(), (*tree.File).Name) }
+	}
+	if c.Owners = append(c.Owners, owner); c.owners[identity{owner.Site, owner.Ref}] == nil {
+		c.owners[identity{owner.Site, owner.Ref}] = owner
+	}
+	total.texts[textOf(owner)] = true
+	if owner.Block.File != "" || len(owner.Misplaced) > 0 {
+		for _, at := range owner.Text.Mentions() {
+			total.mentions[fileLine{at.File, at.Line}] = true
+		}
+	}
+	return owner
+}
+
+// link works out what takes the whole cluster to know.
+func (c *Cluster) link(declared *instance, options Options) {
+	slices.SortStableFunc(c.Owners, func(a, b *Owner) int {
+		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line), compareRefs(a.Ref, b.Ref))
+	})
+	for _, owner := range c.Owners {
+		for i := range owner.DependsOn {
+			dependency := &owner.DependsOn[i]
+			if on := c.Owner(owner.Site, dependency.Ref); on != nil && on.Object.Kind() == dependency.GroupKind() {
+				if dependency.On = on; dependency.NeedsReady && on != owner && !slices.Contains(on.Dependants, owner) {
+					on.Dependants = append(on.Dependants, owner)
+				}
+			}
+		}
+	}
+	for _, owner := range c.Owners {
+		slices.SortFunc(owner.Dependants, func(a, b *Owner) int { return compareRefs(a.Ref, b.Ref) })
+	}
+	c.Flux, c.Installs, c.alerts = readFlux(c, declared), readInstalls(c), readAlerts(c)
+	if options.FluxVersion != nil {
+		if given := options.FluxVersion(c.Name); given.Known() {
+			c.Flux.Version = given
+		}
+	}
+}
+
+func compareRefs(a, b manifest.Ref) int {
+	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+}
+
+// noteSecrets remembers the values from Secrets that a report could come to quote: those in an object's name, a
+// version or an owner's waits. Hiding all the others too would garble messages that hold a common word by chance.
+func (s *summary) noteSecrets(t *task) {
+	for name := range t.outcome.Used {
+		s.noteSecret(t, name, t.variables.Values[name])
+	}
+	for value, name := range t.outcome.Derived {
+		s.noteSecret(t, name, value)
+	}
+}
+
+func (s *summary) noteSecret(t *task, name, value string) {
+	if value = strings.ReplaceAll(value, "\n", ""); !t.variables.secret[name] || value == "" { // Flux drops line ends too
+		return
+	}
+	holds := func(node *yaml.Node) bool { return strings.Contains(node.Value, strings.TrimSpace(value)) }
+	if slices.ContainsFunc(t.outcome.Objects, func(object *manifest.Object) bool {
+		kind := object.Kind()
+		isQuoted := isOwner(object) || kind == manifest.Deployment || kind.Group == manifest.Source("").Group
+		return holds(&yaml.Node{Value: kind.String()}) || yamldoc.Any(object.Get("metadata"), holds) || isQuoted && yamldoc.Any(object.Node(), holds)
+	}) {
+		s.secrets[value] = "${" + name + "}"
+	}
+}

@@ -1,0 +1,159 @@
+package cluster
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fluxhealth/flux-health/internal/manifest"
+	"github.com/fluxhealth/flux-health/internal/origin"
+)
+
+// Owner is a Kustomization, a HelmRelease or a ResourceSet, as its cluster would have it.
+type Owner struct {
+	manifest.Ref
+	Object  *manifest.Object
+	Cluster *Cluster
+	// Parent applies it, and is nil for what an entry point holds without a Kustomization.
+	Parent   *Owner
+	Children []*Owner
+	// Site is where the owner is, and Target where its objects go.
+	Site, Target Site
+	// Text finds the text behind its values.
+	Text  *origin.Tracer
+	At    Position
+	Doubt Doubt
+
+	Suspended bool
+	// Timeout bounds its wait. It is 0 where a patch or a variable that is not known must give it.
+	Timeout time.Duration
+	// Retry is the time from a failed wait of a Kustomization to the next try.
+	Retry time.Duration
+	// Wait is spec.wait, and Listed is spec.healthChecks.
+	Wait      bool
+	Listed    []Reference
+	DependsOn []Dependency
+	// Dependants are the owners that name it in dependsOn.
+	Dependants []*Owner
+	// Release is set for a HelmRelease.
+	Release *Release
+	// Expressions holds its healthCheckExprs.
+	Expressions
+
+	// Applied are the objects that it applies. Some are missing unless Complete, as all of a HelmRelease's are.
+	Applied  []*manifest.Object
+	Complete bool
+
+	// inputs are the files of its build, and variableFiles those that its postBuild variables come from.
+	inputs        func() []string
+	variableFiles []string
+	// inDeployedTemplate reports an owner in the template of another kind, which a cluster applies.
+	inDeployedTemplate bool
+}
+
+// Doubt says why a cluster may have an owner otherwise than it was read. It is "" where the walk is sure.
+type Doubt string
+
+// The doubts, but for that of an owner in another kind's template, which names the kind.
+const (
+	doubtBuildFails     Doubt = "the build that includes it fails"
+	doubtPatchUnread    Doubt = "a patch or component of its build could not be read"
+	doubtSourceInferred Doubt = "the source of its build was inferred"
+	doubtNotIncluded    Doubt = "no cluster's entry point leads to it"
+	doubtVariable       Doubt = "its wiring has a variable that is not known"
+)
+
+// Release is how a HelmRelease waits.
+type Release struct {
+	// Strategy is waitStrategy.name, or "".
+	Strategy string
+	// WaitDisabled reports disableWait on both install and upgrade.
+	WaitDisabled bool
+	// Remediates and Retries say what follows a failed action. With neither, the release stays failed.
+	Remediates, Retries bool
+}
+
+// Reference is an item of healthChecks or dependsOn, with Flux's defaults filled in.
+type Reference struct {
+	// Index is its place in its list.
+	Index      int
+	APIVersion string
+	manifest.Ref
+}
+
+// GroupKind returns what Flux looks the object up by. It ignores the version.
+func (r Reference) GroupKind() schema.GroupKind {
+	return schema.FromAPIVersionAndKind(r.APIVersion, r.Kind).GroupKind()
+}
+
+// Unresolved reports a part that a variable or a template still stands in.
+func (r Reference) Unresolved() bool {
+	return slices.ContainsFunc([]string{r.APIVersion, r.Kind, r.Namespace, r.Name}, manifest.IsPlaceholder)
+}
+
+// Dependency is an item of dependsOn.
+type Dependency struct {
+	Reference
+	// On is the owner that it names, if the cluster has it.
+	On *Owner
+	// NeedsReady is false for a ResourceSet's dependency that need only exist.
+	NeedsReady bool
+	// ReadyExpr is nil when there is none, or when a placeholder in it could not be filled.
+	ReadyExpr *origin.Field
+	// Replaced reports that a readyExpr, readable or not, takes the place of the built-in test.
+	Replaced bool
+}
+
+// IsKustomization reports the owner's kind.
+func (o *Owner) IsKustomization() bool { return o.Object.Kind() == manifest.Kustomization }
+
+// Waits reports that the owner judges objects which the repository shows, or has entries for a chart's.
+func (o *Owner) Waits() bool {
+	return o.Wait || len(o.Listed) > 0 || o.Release != nil && len(o.Entries) > 0
+}
+
+// ListInEffect returns healthChecks, unless wait: true makes Flux ignore it.
+func (o *Owner) ListInEffect() []Reference {
+	if o.Wait {
+		return nil
+	}
+	return o.Listed
+}
+
+// Impersonates reports that a Kustomization acts under a service account or a kubeconfig.
+func (o *Owner) Impersonates() bool {
+	return o.Object.Text("spec", "serviceAccountName") != "" || o.Target != o.Site || o.Cluster.Flux.Kustomize.DefaultServiceAccount != ""
+}
+
+// WaitsFor lists the owners that its wait covers.
+func (o *Owner) WaitsFor() []*Owner {
+	var waited []*Owner
+	for _, child := range o.Children {
+		if o.Wait && !o.Skips(child.Object) {
+			waited = append(waited, child)
+		}
+	}
+	for _, item := range o.ListInEffect() {
+		if listed := o.Cluster.Owner(o.Target, item.Ref); listed != nil && listed != o && listed.Object.Kind() == item.GroupKind() {
+			waited = append(waited, listed)
+		}
+	}
+	return waited
+}
+
+// Causes lists the files and folders, beside its own file, that decide what the owner is and applies:
+// its cluster's folder, its build, its variables, and the patches and variables of the owners above it.
+func (o *Owner) Causes() []string {
+	var causes []string
+	if o.Cluster.Name != "" && o.Cluster.Name != "." {
+		causes = append(causes, o.Cluster.Name)
+	}
+	if o.inputs != nil {
+		causes = append(causes, o.inputs()...)
+	}
+	for above := o; above != nil; above = above.Parent {
+		causes = slices.Concat(causes, above.variableFiles, above.Text.Files())
+	}
+	return causes
+}

@@ -1,0 +1,234 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/manifest"
+	"github.com/fluxhealth/flux-health/internal/origin"
+	"github.com/fluxhealth/flux-health/internal/render"
+	"github.com/fluxhealth/flux-health/internal/render/resourceset"
+)
+
+const (
+	maxDepth  = 32
+	maxOwners = 20_000
+)
+
+// queue walks one cluster. A task is located and built when it arrives, waits for the objects that it takes
+// variables or inputs from, and is then applied, which brings the tasks of the owners among its objects.
+type queue struct {
+	point    entryPoint
+	options  Options
+	renderer *render.Renderer
+	store    *store
+	locator  *locator
+	holders  holders
+
+	// tasks holds all of them, each after its parent.
+	tasks            []*task
+	arrived, waiting []*task
+	known            map[taskKey]bool
+}
+
+// taskKey tells an owner that is applied twice from two of one name, which a hub can apply to two clusters.
+type taskKey struct {
+	identity
+	path string
+	// root is the entry point's task that leads to it, and written the owner where it was not built.
+	root    *task
+	written *manifest.Object
+}
+
+func newQueue(files *sources, renderer *render.Renderer, options Options, point entryPoint, isOnlyCluster bool) *queue {
+	q := &queue{point: point, options: options, renderer: renderer, store: newStore(), known: map[taskKey]bool{}}
+	q.locator = &locator{files: files, point: point, store: q.store, definitions: map[manifest.Ref]*manifest.Object{}}
+	q.holders = holders{store: q.store, given: options.Variables}
+	if isOnlyCluster {
+		q.holders.repository = files.own
+	}
+	here := location{artifact: files.artifact(nil), root: cmp.Or(point.syncRoot, ".")}
+	if point.sync.Name != "" {
+		here.artifact = files.artifact(q.locator.definitionOf(point.sync))
+	}
+	for _, dir := range point.dirs {
+		here.dir = dir
+		t := &task{location: here, doubt: point.doubt, origin: point.bootstrap}
+		if point.bootstrap != nil {
+			t.object = point.bootstrap.Object
+		}
+		q.tasks = append(q.tasks, t)
+	}
+	if len(point.loose) > 0 {
+		here.dir = cmp.Or(point.name, ".")
+		q.tasks = append(q.tasks, &task{location: here, doubt: point.doubt, loose: point.loose})
+	}
+	q.arrived = slices.Clone(q.tasks)
+	return q
+}
+
+func (q *queue) run(ctx context.Context) error {
+	for len(q.arrived)+len(q.waiting) > 0 {
+		if len(q.tasks) > maxOwners {
+			return fmt.Errorf("%s: over the limit of %d Kustomizations, HelmReleases and ResourceSets in a cluster", q.point.name, maxOwners)
+		}
+		if err := q.buildArrived(ctx); err != nil {
+			return err
+		}
+		ready := q.takeReady()
+		if err := eachInParallel(ctx, ready, q.complete); err != nil {
+			return err
+		}
+		for _, t := range ready {
+			q.apply(t)
+		}
+	}
+	return nil
+}
+
+func eachInParallel(ctx context.Context, tasks []*task, work func(*task)) error {
+	group, ctx := newGroup(ctx)
+	// A goroutine for each of many small tasks would spend its time growing its stack.
+	for batch := range slices.Chunk(tasks, 1+len(tasks)/(4*maxWorkers)) {
+		group.Go(func() error {
+			for _, t := range batch {
+				if ctx.Err() != nil {
+					return context.Cause(ctx)
+				}
+				work(t)
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (q *queue) buildArrived(ctx context.Context) error {
+	arrived := q.arrived
+	for _, t := range arrived {
+		if t.dir == "" && !t.isResourceSet() {
+			t.location, t.deadEnd = q.locator.locate(t)
+		}
+	}
+	q.arrived, q.waiting = nil, append(q.waiting, lists.Keep(arrived, func(t *task) bool { return t.deadEnd == nil })...)
+	return eachInParallel(ctx, arrived, func(t *task) {
+		if t.loose != nil {
+			t.build = render.ReadFiles(t.loose)
+		} else if t.dir != "" {
+			t.build = q.renderer.Build(t.artifact, t.dir, t.object)
+		}
+	})
+}
+
+// takeReady returns the waiting tasks that have all they need. Where none has, it breaks the stand-off: first with
+// those that hold what another needs, then with those that can lead to more, and then with all the rest.
+func (q *queue) takeReady() []*task {
+	wanted := map[variableSource]bool{}
+	ready := lists.Keep(q.waiting, func(t *task) bool {
+		missing := q.holders.missing(t)
+		for _, source := range missing {
+			wanted[source] = true
+		}
+		return len(missing) == 0 && (!t.isResourceSet() || t.object.Get("spec", "inputsFrom") == nil)
+	})
+	holding := func(test func(*manifest.Object) bool) []*task {
+		return lists.Keep(q.waiting, func(t *task) bool { return t.build != nil && slices.ContainsFunc(t.build.Objects, test) })
+	}
+	if len(ready) == 0 {
+		ready = holding(func(o *manifest.Object) bool {
+			return o.Kind() == manifest.InputProvider || o.Kind().Group == "" && wanted[variableSource{o.Kind(), o.Namespace(), o.Name()}]
+		})
+	}
+	if len(ready) == 0 {
+		ready = holding(func(o *manifest.Object) bool { return o.Kind() == manifest.Kustomization || o.Kind() == manifest.ResourceSet })
+	}
+	if len(ready) == 0 {
+		ready = lists.Keep(q.waiting, (*task).isResourceSet)
+	}
+	if len(ready) == 0 {
+		ready = q.waiting
+	}
+	taken := make(map[*task]bool, len(ready))
+	for _, t := range ready {
+		taken[t] = true
+	}
+	q.waiting = lists.Without(q.waiting, func(t *task) bool { return taken[t] })
+	return ready
+}
+
+// complete gives a task its final objects. It only reads the store, so that tasks can complete side by side.
+func (q *queue) complete(t *task) {
+	if t.isResourceSet() {
+		rendered := resourceset.Render(t.object.Map(), lists.Map(q.store.all(manifest.InputProvider), (*manifest.Object).Map))
+		t.rendered = &rendered
+		t.outcome.Objects = lists.Map(rendered.Objects, func(made resourceset.Object) *manifest.Object { return manifest.FromMap(made.Value, t.object.File()) })
+		return
+	}
+	t.variables, t.outcome = q.holders.variablesOf(t), render.Substituted{Objects: t.build.Objects}
+	if t.variables.inUse {
+		t.outcome = render.Substitute(t.build.Objects, t.variables.Variables)
+	}
+	t.problems = slices.Concat(t.build.Problems, t.outcome.Problems)
+}
+
+// apply puts a task's objects in the cluster.
+func (q *queue) apply(t *task) {
+	if self := slices.IndexFunc(t.outcome.Objects, t.isSelf); self >= 0 && t.parent == nil {
+		// An entry point that applies itself has the spec that its own build gives it.
+		t.object, t.origin = t.outcome.Objects[self], t.originOf(self)
+		if !t.restarted {
+			t.restarted, q.arrived = true, append(q.arrived, t)
+			return
+		}
+	} else if t.parent == nil && t.object != nil {
+		q.store.put(t.object, nil)
+	}
+	doubt := t.doubtBelow()
+	for i, object := range t.outcome.Objects {
+		if !isOwner(object) || t.isSelf(object) && t.parent == nil || q.admit(&task{object: object, origin: t.originOf(i), parent: t, doubt: doubt}) {
+			q.store.put(object, t)
+		}
+	}
+}
+
+func (t *task) originOf(index int) *origin.Applied {
+	applied := &origin.Applied{Object: t.outcome.Objects[index], Build: t.build, By: t.origin}
+	if t.rendered != nil {
+		applied.Template = t.rendered.Objects[index].Origin.Path
+	}
+	return applied
+}
+
+func isOwner(object *manifest.Object) bool {
+	kind := object.Kind()
+	return kind == manifest.Kustomization || kind == manifest.HelmRelease || kind == manifest.ResourceSet
+}
+
+// admit queues an owner's task, unless the cluster already has it.
+func (q *queue) admit(t *task) bool {
+	t.site, t.depth = t.parent.target(), t.parent.depth+1
+	if t.object.Kind() == manifest.HelmRelease {
+		q.tasks = append(q.tasks, t)
+		return true
+	}
+	key := taskKey{identity: identity{t.site, t.object.Ref()}, path: t.object.Text("spec", "path")}
+	if t.parent.loose != nil || t.parent.fails() {
+		key.written = t.object
+	}
+	for above := t.parent; above != nil; above = above.parent {
+		if key.root = above; above.object != nil && above.site == t.site && above.object.Ref() == key.Ref && above.object.Text("spec", "path") == key.path {
+			return false // a cycle
+		}
+	}
+	if q.known[key] {
+		return false
+	}
+	q.known[key], q.tasks = true, append(q.tasks, t)
+	if t.tooDeep = t.depth > maxDepth; !t.tooDeep && (!q.options.Rendered || t.isResourceSet()) {
+		q.arrived = append(q.arrived, t)
+	}
+	return true
+}

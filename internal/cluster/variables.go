@@ -1,0 +1,134 @@
+package cluster
+
+import (
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fluxhealth/flux-health/internal/manifest"
+	"github.com/fluxhealth/flux-health/internal/render"
+	"github.com/fluxhealth/flux-health/internal/tree"
+	"github.com/fluxhealth/flux-health/internal/yamldoc"
+)
+
+// variables are a Kustomization's postBuild variables.
+type variables struct {
+	render.Variables
+	// inUse is false where Flux substitutes nothing.
+	inUse bool
+	// secret names those that come from a Secret, and files the files that hold any.
+	secret map[string]bool
+	files  []string
+}
+
+func (v *variables) set(name, value string, isSecret, isEncrypted bool) {
+	delete(v.Values, name)
+	delete(v.Encrypted, name)
+	if v.secret[name] = isSecret; isEncrypted || strings.HasPrefix(value, "ENC[") {
+		v.Encrypted[name] = true
+	} else {
+		v.Values[name] = value
+	}
+}
+
+// variableSource is an item of postBuild.substituteFrom.
+type variableSource struct {
+	kind            schema.GroupKind
+	namespace, name string
+}
+
+func variableSources(t *task) []variableSource {
+	if t.object == nil {
+		return nil
+	}
+	var all []variableSource
+	for _, item := range t.object.List("spec", "postBuild", "substituteFrom") {
+		all = append(all, variableSource{schema.GroupKind{Kind: yamldoc.String(item, "kind")}, t.object.Namespace(), yamldoc.String(item, "name")})
+	}
+	return all
+}
+
+// holders finds the ConfigMaps and Secrets that hold variables.
+type holders struct {
+	store *store
+	given map[string]string
+	// repository is set where it has one cluster, so that a holder which is applied by hand can be no other's.
+	repository *tree.Tree
+}
+
+// missing lists the holders that a task names and that nothing has applied yet.
+func (h holders) missing(t *task) []variableSource {
+	return slices.DeleteFunc(variableSources(t), func(source variableSource) bool {
+		return h.store.find(source.kind, source.namespace, source.name) != nil
+	})
+}
+
+// variablesOf gathers them in Flux's order.
+func (h holders) variablesOf(t *task) variables {
+	hasPostBuild := t.object != nil && t.object.Get("spec", "postBuild") != nil
+	// What applies an entry point may not be in the repository, so there the user's word stands for its postBuild.
+	if !hasPostBuild && (t.parent != nil || len(h.given) == 0) {
+		return variables{}
+	}
+	v := variables{secret: map[string]bool{}}
+	v.Values, v.Encrypted, v.Complete = map[string]string{}, map[string]bool{}, hasPostBuild && t.doubt == "" && !t.inferred && t.site == ""
+	for _, source := range variableSources(t) {
+		holder, isApplied := h.holderOf(t, source)
+		if v.inUse, v.Complete = true, v.Complete && isApplied && isWhole(holder); holder != nil {
+			v.take(holder)
+		}
+	}
+	if hasPostBuild {
+		for name, value := range t.object.Strings("spec", "postBuild", "substitute") {
+			v.set(name, value, false, false)
+		}
+		v.inUse = v.inUse || t.object.Text("spec", "postBuild", "substituteStrategy") == "Always"
+	}
+	for name, value := range h.given {
+		v.set(name, value, false, false)
+	}
+	v.inUse = v.inUse || len(v.secret) > 0
+	return v
+}
+
+// holderOf looks in the cluster, in the task's own build, and among what may be applied by hand at bootstrap.
+func (h holders) holderOf(t *task, source variableSource) (holder *manifest.Object, isApplied bool) {
+	if found := h.store.find(source.kind, source.namespace, source.name); found != nil {
+		return found, true
+	}
+	for _, own := range t.build.Objects {
+		if own.Kind() == source.kind && isNamed(own, source.namespace, source.name) {
+			return own, false
+		}
+	}
+	if h.repository != nil {
+		if written := h.repository.Written(source.kind, source.name); len(written) == 1 && isNamed(written[0], source.namespace, source.name) {
+			return written[0], false
+		}
+	}
+	return nil, false
+}
+
+// isWhole reports that a holder's manifest has all its keys. An annotation may ask Flux or a replicator to leave or add others.
+func isWhole(holder *manifest.Object) bool {
+	return len(holder.Strings("metadata", "annotations")) == 0 && len(holder.Strings("data"))+len(holder.Strings("stringData")) > 0
+}
+
+func (v *variables) take(holder *manifest.Object) {
+	isSecret := holder.Kind() == manifest.Secret
+	for _, field := range []string{"data", "stringData"} {
+		for name, value := range holder.Strings(field) {
+			isEncrypted := false
+			if isSecret && field == "data" {
+				decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(value), ""))
+				value, isEncrypted = string(decoded), err != nil
+			}
+			v.set(name, value, isSecret, isEncrypted)
+		}
+	}
+	if holder.File() != "" {
+		v.files = append(v.files, holder.File())
+	}
+}

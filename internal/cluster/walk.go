@@ -1,0 +1,162 @@
+package cluster
+
+import (
+	"context"
+	"io/fs"
+	"maps"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/render"
+	"github.com/fluxhealth/flux-health/internal/tree"
+)
+
+// Options say what a walk cannot infer. The zero value does for most repositories.
+type Options struct {
+	// Roots are the clusters' entry points, in place of those that would be found.
+	Roots []string
+	// Sources say where the sources with these names are.
+	Sources map[string]Source
+	// Variables are postBuild variables. They win over the repository's.
+	Variables map[string]string
+	// Addresses are the repository's git remotes.
+	Addresses []string
+	// Absent are the parts of the repository that are not checked out.
+	Absent []Absent
+	// FluxVersion gives the release to judge a cluster by, in place of the one in its manifests, or the zero value.
+	FluxVersion func(cluster string) Version
+	// Ignore reports the paths that are never taken for an entry point or read by themselves.
+	Ignore func(path string) bool
+	// Rendered takes every file to be final, and follows no path.
+	Rendered bool
+	// Watch is told, from any goroutine, when kustomize starts on a folder, and returns what to call when it ends.
+	Watch func(dir string) (done func())
+}
+
+// Source is a folder of the repository or, when FS is set, a tree outside it that Dir only names.
+type Source struct {
+	Dir string
+	FS  fs.FS
+}
+
+// Absent is a file or folder that the repository has and the checkout lacks. Reason ends with the remedy.
+type Absent struct{ Path, Reason string }
+
+// Repository is what a walk found beside the clusters.
+type Repository struct {
+	Problems []Problem
+	Comments []tree.Comment
+	// Secrets maps each value that came from a Secret to the variable that it replaced.
+	Secrets map[string]string
+	// Installs are those of all clusters together.
+	Installs []Install
+
+	files *sources
+}
+
+// Excerpt returns a line of a file, or "" where it could show a Secret.
+func (r *Repository) Excerpt(at Position) string { return r.files.excerpt(at) }
+
+// maxWorkers bounds memory on large machines.
+const maxWorkers = 8
+
+func newGroup(ctx context.Context) (*errgroup.Group, context.Context) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
+	return group, ctx
+}
+
+// Walk reads a repository, and hands each cluster to visit, from several goroutines at once. It keeps none of them,
+// so a fleet takes little more memory than one cluster. It uses no network, runs no program, and writes nothing.
+func Walk(ctx context.Context, fsys fs.FS, options Options, visit func(*Cluster) error) (*Repository, error) {
+	if options.Ignore == nil {
+		options.Ignore = func(string) bool { return false }
+	}
+	files, err := openSources(ctx, fsys, options)
+	if err != nil {
+		return nil, err
+	}
+	renderer := render.New(render.Options{Watch: options.Watch})
+	entryPoints := newFinder(files, renderer, options)
+	points, err := entryPoints.first()
+	if err != nil {
+		return nil, err
+	}
+	total := newSummary()
+	var strays []*Cluster
+	for first := true; first || len(points) > 0; first = false {
+		summaries := make([]*summary, len(points))
+		alone := len(entryPoints.clusters) <= 1
+		group, ctx := newGroup(ctx)
+		for i, point := range points {
+			group.Go(func() error {
+				q := newQueue(files, renderer, options, point, alone)
+				if err := q.run(ctx); err != nil {
+					return err
+				}
+				var c *Cluster
+				if c, summaries[i] = describe(q); c.Standing != Deployed {
+					summaries[i].stray = c // its standing depends on all the others
+					return nil
+				}
+				return visit(c)
+			})
+		}
+		if err := group.Wait(); err != nil {
+			return nil, err
+		}
+		for _, one := range summaries {
+			entryPoints.markReached(one.files)
+			if total.add(one); one.stray != nil {
+				strays = append(strays, one.stray)
+			}
+		}
+		points = entryPoints.next()
+	}
+	total.problems = slices.Concat(total.problems, entryPoints.problems)
+	for _, c := range settleStrays(append(strays, sweep(entryPoints, total)), entryPoints, total) {
+		if err := visit(c); err != nil {
+			return nil, err
+		}
+	}
+	comments := files.comments(options.Ignore, &total.problems)
+	total.problems.sort()
+	return &Repository{Problems: total.problems, Comments: comments, Secrets: total.secrets, Installs: total.installs, files: files}, context.Cause(ctx)
+}
+
+// summary is what the rest of the walk needs of a cluster, or of several, once that has been handed out.
+type summary struct {
+	problems problemList
+	files    []*tree.File
+	installs []Install
+	secrets  map[string]string
+	// mentions holds the lines on which a healthCheckExprs has ended as an entry or a problem.
+	mentions map[fileLine]bool
+	// texts identifies the owners that a deployed cluster has, by where they and their entries are written.
+	texts map[string]bool
+	// unfollowed reports a path or a template that may apply more of this repository.
+	unfollowed bool
+	stray      *Cluster
+}
+
+type fileLine struct {
+	file string
+	line int
+}
+
+func newSummary() *summary {
+	return &summary{secrets: map[string]string{}, mentions: map[fileLine]bool{}, texts: map[string]bool{}}
+}
+
+func (s *summary) add(other *summary) {
+	s.problems = append(s.problems, other.problems...)
+	maps.Copy(s.secrets, other.secrets)
+	maps.Copy(s.mentions, other.mentions)
+	if other.stray == nil {
+		maps.Copy(s.texts, other.texts)
+		s.installs, s.unfollowed = lists.Distinct(append(s.installs, other.installs...)), s.unfollowed || other.unfollowed
+	}
+}
