@@ -33,21 +33,21 @@ linters:
           deny:
             - pkg: github.com/fluxhealth/flux-health/eval
             - pkg: github.com/fluxhealth/flux-health/lint
-            - pkg: github.com/fluxhealth/flux-health/internal/walk
+            - pkg: github.com/fluxhealth/flux-health/internal/cluster
         eval:
           files: ["**/eval/*.go", "!$test"]
           deny:
             - pkg: github.com/fluxhealth/flux-health/lint
-            - pkg: github.com/fluxhealth/flux-health/internal/walk
+            - pkg: github.com/fluxhealth/flux-health/internal/cluster
         walk:
-          files: ["**/internal/walk/*.go", "!$test"]
+          files: ["**/internal/cluster/*.go", "**/internal/tree/*.go", "**/internal/render/**", "**/internal/origin/*.go", "!$test"]
           deny:
             - pkg: github.com/google/cel-go
             - pkg: github.com/fluxhealth/flux-health/eval
             - pkg: github.com/fluxhealth/flux-health/shapes
             - pkg: github.com/fluxhealth/flux-health/lint
         rules:
-          files: ["**/lint/*.go", "!$test"]
+          files: ["**/lint/*.go", "**/internal/rules/*.go", "**/internal/judge/*.go", "!$test"]
           deny:
             - pkg: os
               desc: a rule does no I/O

@@ -49,6 +49,28 @@ func (r redactor) hide(texts ...*string) {
 	}
 }
 
+func (r redactor) hideEach(texts []string) {
+	for i := range texts {
+		r.hide(&texts[i])
+	}
+}
+
+func (r redactor) hideRefs(lists ...[]Ref) {
+	for _, refs := range lists {
+		for i := range refs {
+			r.hide(&refs[i].Name, &refs[i].Namespace)
+		}
+	}
+}
+
+// hideFinding also drops the edits that would write a secret to a file.
+func (r redactor) hideFinding(f *Finding) {
+	r.hide(&f.Summary, &f.Detail, &f.Impact, &f.Fix, &f.About, &f.Expression, &f.Owner.Name, &f.Owner.Namespace, &f.Kind.Kind, &f.Kind.Group)
+	if slices.ContainsFunc(slices.Concat(f.Edits, f.AllEdits), func(edit Edit) bool { return r.pattern.MatchString(edit.Text) }) {
+		f.Edits, f.AllEdits = nil, nil
+	}
+}
+
 func (r redactor) hideRow(row *eval.Row) {
 	r.hide(&row.Error)
 	if row.Shape.Class == probes.Class { // it is made of the clause's literals
@@ -63,28 +85,36 @@ func redact(report *Report, secrets map[string]string) {
 		return
 	}
 	r := newRedactor(secrets, report.Checks)
-	for i := range report.Findings {
-		f := &report.Findings[i]
-		r.hide(&f.Summary, &f.Detail, &f.Impact, &f.Fix, &f.About, &f.Expression, &f.Owner.Name, &f.Owner.Namespace)
+	for _, findings := range [][]Finding{report.Findings, report.Suppressed} {
+		for i := range findings {
+			r.hideFinding(&findings[i])
+		}
 	}
+	for i := range report.Waits {
+		wait := &report.Waits[i]
+		r.hide(&wait.Owner.Name, &wait.Owner.Namespace)
+		r.hideRefs(wait.Listed, wait.DependsOn, wait.Dependants)
+		r.hideEach(wait.Kinds)
+	}
+	for _, one := range report.Clusters {
+		r.hideEach(one.Gaps)
+	}
+	r.hideEach(report.Coverage.Unknown)
 	for i := range report.Skipped {
 		r.hide(&report.Skipped[i].Reason)
 	}
-	for _, c := range report.Checks {
+	for _, c := range slices.Concat(report.Checks, report.Defaults) {
 		r.hideCheck(c)
 	}
 }
 
 func (r redactor) hideCheck(c *Check) {
 	r.hide(&c.Owner.Name, &c.Owner.Namespace, &c.APIVersion, &c.Kind, &c.InProgress, &c.Failed, &c.Current, &c.Wiring, &c.NeverRuns, &c.Invalid)
-	for _, refs := range [][]Ref{c.Objects, c.Dependants, c.Alerts} {
-		for i := range refs {
-			r.hide(&refs[i].Name, &refs[i].Namespace)
-		}
-	}
+	r.hideRefs(c.Objects, c.Dependants, c.Alerts)
 	for i := range c.Tables {
 		table := &c.Tables[i]
 		r.hide(&table.Kind, &table.Version.Version)
+		table.Rows = slices.Clone(table.Rows) // other tables share them
 		for n := range table.Rows {
 			r.hideRow(&table.Rows[n].Row)
 		}

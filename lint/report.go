@@ -5,8 +5,11 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/rules"
 	"github.com/fluxhealth/flux-health/shapes"
 )
 
@@ -16,6 +19,53 @@ type Report struct {
 	Findings []Finding
 	Checks   []*Check
 	Skipped  []Skipped
+	// Suppressed are the findings that a comment suppresses.
+	Suppressed []Finding
+	Coverage   Coverage
+	Clusters   []Cluster
+	// Waits and Defaults are filled in only with Options.Defaults. Waits has each owner that waits or depends on
+	// something. Defaults is as Checks, for each waited kind that has no entry.
+	Waits    []Wait
+	Defaults []*Check
+}
+
+// Coverage says how much was judged, so that no findings never stands for not having looked.
+type Coverage struct {
+	// Waits counts the owners that wait, once for each cluster.
+	Waits int `json:"waits"`
+	// Judged and Unknown are the waited kinds that are and are not in the catalogue, as Kind.group.
+	// A kind of Kubernetes itself, for which Flux has rules of its own, is never unknown.
+	Judged  []string `json:"judged"`
+	Unknown []string `json:"unknown"`
+	// Charts counts the HelmReleases whose charts were not rendered, so that the kinds in their own waits are not known.
+	Charts int `json:"charts"`
+}
+
+// Cluster is one that the repository deploys.
+type Cluster struct {
+	// Name is the folder of its entry point.
+	Name string `json:"name"`
+	// Flux is the release that it was judged by, and FluxFrom where that was said, or "" for the newest known.
+	Flux     string `json:"flux"`
+	FluxFrom string `json:"fluxFrom"`
+	// Gaps say why it may hold objects that were not seen. With none, it is known in full.
+	Gaps []string `json:"gaps"`
+}
+
+// Wait is how one owner in one cluster waits.
+type Wait struct {
+	Owner         Ref
+	Cluster, File string
+	Line          int
+	// All is wait: true, and Listed is healthChecks.
+	All               bool
+	Listed, DependsOn []Ref
+	// Kinds are those that the wait covers, as Kind.group.
+	Kinds      []string
+	Dependants []Ref
+	// Timeout is 0 where it is not known.
+	Timeout time.Duration
+	Caused  bool
 }
 
 // Severity is how much a finding matters.
@@ -29,10 +79,10 @@ const (
 	Error   Severity = "error"
 )
 
-var severityRanks = map[Severity]int{Note: 1, Warning: 2, Error: 3}
-
 // AtLeast reports that s is as severe as other, or more.
-func (s Severity) AtLeast(other Severity) bool { return severityRanks[s] >= severityRanks[other] }
+func (s Severity) AtLeast(other Severity) bool {
+	return rules.Severity(s).AtLeast(rules.Severity(other))
+}
 
 // Ref names a Kubernetes object.
 type Ref struct {
@@ -72,8 +122,12 @@ type Finding struct {
 	// OwnerFile is where the owner is written, and Cluster is the folder of its entry point, if it has one.
 	OwnerFile string `json:"ownerFile"`
 	Cluster   string `json:"cluster"`
-	// Affects lists, for a broken build, the files of the owners whose checks it keeps from being applied.
+	// Affects lists, for a broken build, the files of the owners whose waits rest on it.
 	Affects []string `json:"-"`
+	// Caused reports that a path for which Options.Asks holds bears on it: its cluster, a patch, a variable or a version.
+	Caused bool `json:"-"`
+	// Kind is the one whose entry, wait or listed object it concerns, if any. For a group-wide entry it has only a group.
+	Kind schema.GroupKind `json:"-"`
 	// Shapes are the IDs of the shapes that show it.
 	Shapes []string `json:"shapes"`
 
@@ -82,8 +136,11 @@ type Finding struct {
 	Detail  string `json:"detail"`
 	Impact  string `json:"impact"`
 	Fix     string `json:"fix"`
-	// Edits carry out Fix, where it is certain.
-	Edits []Edit `json:"edits,omitempty"`
+	// Edits carry out Fix, where it is certain. AllEdits carry it out also where that takes judgement.
+	Edits    []Edit `json:"edits,omitempty"`
+	AllEdits []Edit `json:"allEdits,omitempty"`
+	// Suppression is the reason in the comment, for a finding in Report.Suppressed.
+	Suppression string `json:"suppression,omitempty"`
 
 	// About says which entry and clause of the owner it concerns, in words that stay the same when lines move.
 	About string `json:"about"`
@@ -91,12 +148,6 @@ type Finding struct {
 	Expression string `json:"-"`
 	// Excerpt is the line of the file at which it starts, or "" where that could show a Secret.
 	Excerpt string `json:"-"`
-
-	clause eval.Clause
-	// tentative marks one that rests on a probe or an unconfirmed shape, and so is never an error.
-	tentative bool
-	// namesValue marks one that has said what unknown-value would.
-	namesValue bool
 }
 
 // Message returns the finding's whole text.
@@ -137,8 +188,11 @@ type Check struct {
 	Objects, Dependants, Alerts []Ref
 	// Tables has one table for each kind that it covers.
 	Tables []Table
+	// Caused is as in Finding.
+	Caused bool
 
-	judge func(context.Context, []*shapes.Shape) ([]eval.Row, error)
+	ownerLine int
+	judge     func(context.Context, []*shapes.Shape) ([]eval.Row, error)
 }
 
 // Judge runs the check on other shapes than its own. It returns no rows for an Invalid check.
@@ -158,6 +212,9 @@ type Table struct {
 	Rows     []Row
 	// Stories are those that the checked objects can go through.
 	Stories []shapes.Story
+
+	// wait holds the feature gates that change how a story ends.
+	wait eval.Wait
 }
 
 // Row is a row of a truth table.
@@ -172,5 +229,6 @@ type Row struct {
 // Play returns how each story ends under a timeout.
 func (t Table) Play(timeout time.Duration) []eval.Ending {
 	rows := lists.Map(t.Rows, func(row Row) eval.Row { return row.Row })
-	return lists.Map(t.Stories, func(story shapes.Story) eval.Ending { return eval.Play(story, rows, timeout) })
+	t.wait.Timeout = timeout
+	return lists.Map(t.Stories, func(story shapes.Story) eval.Ending { return t.wait.Play(story, rows) })
 }

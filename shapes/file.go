@@ -69,6 +69,7 @@ type shapeFile struct {
 	Class       Class  `yaml:"class"`
 	Unconfirmed bool   `yaml:"unconfirmed"`
 	Rare        bool   `yaml:"rare"`
+	Serves      bool   `yaml:"serves"`
 	Meaning     string `yaml:"meaning"`
 	LooksLike   string `yaml:"looksLike"`
 	Span        `yaml:",inline"`

@@ -165,7 +165,8 @@ func (f *kindFile) loadShape(kind *Kind, written shapeFile, node *yaml.Node) (*S
 	object = overlay(overlay(object, base), own)
 	shape := &Shape{
 		ID: kind.shapeID(written.ID), Label: label(object, kind.Show), Meaning: strings.TrimSpace(written.Meaning),
-		Class: written.Class, Unconfirmed: written.Unconfirmed, Rare: written.Rare, Versions: written.Span, When: Reach{written.When}, Object: object,
+		Class: written.Class, Unconfirmed: written.Unconfirmed, Rare: written.Rare, Serves: written.Serves,
+		Versions: written.Span, When: Reach{written.When}, Object: object,
 	}
 	if written.LooksLike != "" {
 		shape.LooksLike = kind.shapeID(written.LooksLike)

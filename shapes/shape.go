@@ -37,6 +37,8 @@ type Shape struct {
 	// Rare marks a state that takes a fault of which an owner may want to hear at once, or that comes only
 	// when a cluster is first set up.
 	Rare bool
+	// Serves marks a failed update of an object that goes on serving at full strength as it was before.
+	Serves bool
 	// LooksLike is the ID of a good shape from which no expression can tell this one.
 	LooksLike string
 	Versions  Span

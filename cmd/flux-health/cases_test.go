@@ -30,6 +30,7 @@ type jsonReport struct {
 	Findings []lint.Finding
 	Checks   []json.RawMessage
 	Skipped  []lint.Skipped
+	Coverage lint.Coverage
 }
 
 func runJSON(t *testing.T, args ...string) (status int, report jsonReport) {
@@ -39,8 +40,9 @@ func runJSON(t *testing.T, args ...string) (status int, report jsonReport) {
 	return status, report
 }
 
-// A case is a small repository. Its header has a description, and lines that say what lint must give:
-// args ARG..., exit N, want RULE[|RULE] [FILE:LINE], deny RULE, clean, checks N and skipped TEXT.
+// A case is a small repository. Its header has a description, an empty line, and lines that say what lint must give:
+// args ARG..., exit N, want RULE[|RULE] [FILE:LINE], deny RULE, level RULE LEVEL, clean, says TEXT, unsaid TEXT,
+// unknown KIND.GROUP, checks N and skipped TEXT. After fix FLAG they are about the result, as are holds FILE TEXT and lacks FILE TEXT.
 func TestCases(t *testing.T) {
 	names, err := filepath.Glob("testdata/cases/*.txtar")
 	require.NoError(t, err)
@@ -63,6 +65,7 @@ func TestCases(t *testing.T) {
 
 func checkCase(t *testing.T, header string) {
 	t.Helper()
+	_, header, _ = strings.Cut(header, "\n\n")
 	var args []string
 	for line := range strings.Lines(header) {
 		if rest, found := strings.CutPrefix(line, "args "); found {
@@ -70,25 +73,63 @@ func checkCase(t *testing.T, header string) {
 		}
 	}
 	status, report := runJSON(t, append([]string{"lint"}, args...)...)
-	has := func(test func(lint.Finding) bool) bool { return slices.ContainsFunc(report.Findings, test) }
 	for line := range strings.Lines(header) {
-		words := append(strings.Fields(line), "", "", "")
-		switch words[0] {
+		word, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+		first, second, _ := strings.Cut(rest, " ")
+		switch word {
+		case "", "args":
+		case "fix":
+			runJSON(t, append([]string{"lint", rest}, args...)...)
+			status, report = runJSON(t, append([]string{"lint"}, args...)...)
 		case "exit":
-			assert.Equal(t, words[1], strconv.Itoa(status))
-		case "want":
-			assert.True(t, has(func(f lint.Finding) bool {
-				return slices.Contains(strings.Split(words[1], "|"), f.Rule) && (words[2] == "" || words[2] == fmt.Sprintf("%s:%d", f.File, f.Line))
-			}), line)
-		case "deny":
-			assert.False(t, has(func(f lint.Finding) bool { return f.Rule == words[1] }), line)
-		case "clean":
-			assert.False(t, has(func(f lint.Finding) bool { return f.Severity != lint.Note }), report.Findings)
+			assert.Equal(t, rest, strconv.Itoa(status), report.said())
 		case "checks":
 			_, table := runJSON(t, append([]string{"table"}, args...)...)
-			assert.Equal(t, words[1], strconv.Itoa(len(table.Checks)))
-		case "skipped":
-			assert.Contains(t, fmt.Sprint(report.Skipped), words[1])
+			assert.Equal(t, rest, strconv.Itoa(len(table.Checks)))
+		case "holds", "lacks":
+			text, err := os.ReadFile(first)
+			require.NoError(t, err)
+			assert.Equal(t, word == "holds", strings.Contains(string(text), second), "%s%s", line, text)
+		default:
+			assert.True(t, report.meets(t, word, rest), "%s%s", line, report.said())
 		}
 	}
+}
+
+func (r jsonReport) said() string {
+	var lines []string
+	for _, f := range r.Findings {
+		lines = append(lines, f.Message())
+	}
+	for _, skipped := range r.Skipped {
+		lines = append(lines, skipped.Path+" "+skipped.Reason)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (r jsonReport) meets(t *testing.T, word, rest string) bool {
+	t.Helper()
+	rule, more, _ := strings.Cut(rest, " ")
+	has := func(test func(lint.Finding) bool) bool { return slices.ContainsFunc(r.Findings, test) }
+	switch word {
+	case "want":
+		return has(func(f lint.Finding) bool {
+			return slices.Contains(strings.Split(rule, "|"), f.Rule) && (more == "" || more == fmt.Sprintf("%s:%d", f.File, f.Line))
+		})
+	case "deny":
+		return !has(func(f lint.Finding) bool { return f.Rule == rule })
+	case "level":
+		return has(func(f lint.Finding) bool { return f.Rule == rule && f.Severity == lint.Severity(more) }) &&
+			!has(func(f lint.Finding) bool { return f.Rule == rule && !lint.Severity(more).AtLeast(f.Severity) })
+	case "clean":
+		return !has(func(f lint.Finding) bool { return f.Severity != lint.Note })
+	case "says", "unsaid":
+		return strings.Contains(r.said(), rest) == (word == "says")
+	case "unknown":
+		return slices.Contains(r.Coverage.Unknown, rest)
+	case "skipped":
+		return strings.Contains(fmt.Sprint(r.Skipped), rest)
+	}
+	require.Fail(t, "a case has no such line", word)
+	return false
 }

@@ -34,17 +34,19 @@ context, and narrows what is reported. - reads manifests from standard input.`,
 	flags := addWalkFlags(command, "report only the findings that are new since `REV`")
 	out := addOutput(command, formatText, formatJSON, formatSARIF, formatGitHub, formatGitLab, formatJUnit)
 	failOn := addChoice(command, "fail-on", "the level from which findings give exit status 1", string(lint.Error), string(lint.Warning), string(lint.Note))
-	mend := command.Flags().Bool("fix", false, "apply the replacements that are certain")
+	certain := command.Flags().Bool("fix", false, "apply the fixes that are certain")
+	command.Flags().BoolVar(&flags.fixAll, "fix-all", false, "also apply the fixes that take judgement")
 	command.Flags().BoolVar(&flags.staged, "staged", false, "lint what git commit would record, in place of the work tree")
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		if *mend && slices.Contains(paths, "-") {
+		mend := *certain || flags.fixAll
+		if mend && slices.Contains(paths, "-") {
 			return errors.New("--fix changes files, so it does not go with standard input")
 		}
 		repo, err := flags.open(command, paths)
 		if err != nil {
 			return err
 		}
-		result, err := repo.findings(command.Context(), *mend)
+		result, err := repo.findings(command.Context(), mend)
 		if err = cmp.Or(err, repo.close()); err != nil {
 			return err
 		}
@@ -79,6 +81,11 @@ func (r *repository) findings(ctx context.Context, mend bool) (report.Lint, erro
 	}
 	reported := func(report *lint.Report) []lint.Finding {
 		added, _ := compare.Findings(before.Findings, report.Findings)
+		for i, f := range added {
+			if r.flags.fixAll {
+				added[i].Edits = f.AllEdits
+			}
+		}
 		return lists.Keep(added, r.wantsFinding)
 	}
 	if mend {

@@ -28,10 +28,13 @@ const (
 // walkFlags are those of the commands that read a repository.
 type walkFlags struct {
 	*catalogueFlags
-	roots              []string
-	sources, variables map[string]string
-	base               string
-	probes, staged     bool
+	roots                  []string
+	sources, variables     map[string]string
+	fluxVersion            *fluxVersionFlag
+	base                   string
+	probes, staged, fixAll bool
+	// defaults asks for the tables of the kinds that have no entry.
+	defaults bool
 }
 
 func addWalkFlags(command *cobra.Command, baseUsage string) *walkFlags {
@@ -39,6 +42,7 @@ func addWalkFlags(command *cobra.Command, baseUsage string) *walkFlags {
 		catalogueFlags: addCatalogueFlags(command),
 		sources:        addPairs(command, "source", "NAME=DIR", "the folder at which a Flux source starts"),
 		variables:      addPairs(command, "var", "KEY=VALUE", "a postBuild variable"),
+		fluxVersion:    addFluxVersion(command),
 	}
 	command.Flags().StringArrayVar(&f.roots, "root", nil, "a cluster's entry point `DIR`, in place of those that are found (repeatable)")
 	command.Flags().StringVar(&f.base, "base", "", baseUsage)
@@ -106,6 +110,12 @@ func (r *repository) options(from *config.Config) (lint.Options, error) {
 	options := lint.Options{
 		Catalogue: r.catalogue, Versions: r.pins(from), Levels: from.Rules, Ignore: from.Ignore,
 		Sources: map[string]lint.Source{}, Variables: map[string]string{}, Rendered: r.rendered, Probes: r.flags.probes,
+		Defaults: r.flags.defaults,
+	}
+	if r.flags.fluxVersion.text != "" {
+		options.FluxVersion = lint.Pin{Version: r.flags.fluxVersion.text, From: "--flux-version"}
+	} else if from.FluxVersion != "" {
+		options.FluxVersion = lint.Pin{Version: from.FluxVersion, From: from.Name}
 	}
 	maps.Copy(options.Variables, from.Variables)
 	maps.Copy(options.Variables, r.flags.variables)
@@ -113,6 +123,12 @@ func (r *repository) options(from *config.Config) (lint.Options, error) {
 		return options, nil
 	}
 	options.Remotes = r.work.Remotes()
+	for _, absent := range r.work.Absent() {
+		options.Absent = append(options.Absent, lint.Skipped{Path: absent.Path, Reason: absent.Cause.String()})
+	}
+	if !r.checkout.InScope(".") {
+		options.Asks = r.checkout.InScope
+	}
 	for name, dir := range from.Sources {
 		options.Sources[name] = r.sourceAt(config.Clean(dir))
 	}
@@ -221,11 +237,11 @@ func (r *repository) lintBase(ctx context.Context) (_ *lint.Report, commit strin
 }
 
 func (r *repository) wantsFinding(f lint.Finding) bool {
-	return r.checkout.InScope(f.File) || f.OwnerFile != "" && r.checkout.InScope(f.OwnerFile) || slices.ContainsFunc(f.Affects, r.checkout.InScope)
+	return f.Caused || r.checkout.InScope(f.File) || f.OwnerFile != "" && r.checkout.InScope(f.OwnerFile) || slices.ContainsFunc(f.Affects, r.checkout.InScope)
 }
 
 func (r *repository) wantsCheck(c *lint.Check) bool {
-	return r.checkout.InScope(c.File) || r.checkout.InScope(c.OwnerFile)
+	return c.Caused || r.checkout.InScope(c.File) || r.checkout.InScope(c.OwnerFile)
 }
 
 // narrow keeps what concerns the paths that were asked for.
@@ -234,5 +250,8 @@ func (r *repository) narrow(report *lint.Report) *lint.Report {
 		Findings: lists.Keep(report.Findings, r.wantsFinding),
 		Checks:   lists.Keep(report.Checks, r.wantsCheck),
 		Skipped:  lists.Keep(report.Skipped, func(s lint.Skipped) bool { return r.checkout.InScope(s.Path) }),
+		Defaults: lists.Keep(report.Defaults, r.wantsCheck), Suppressed: lists.Keep(report.Suppressed, r.wantsFinding),
+		Waits:    lists.Keep(report.Waits, func(w lint.Wait) bool { return w.Caused || r.checkout.InScope(w.File) }),
+		Coverage: report.Coverage, Clusters: report.Clusters,
 	}
 }

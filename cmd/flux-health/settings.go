@@ -12,9 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fluxhealth/flux-health/internal/checkout"
+	"github.com/fluxhealth/flux-health/internal/cluster"
 	"github.com/fluxhealth/flux-health/internal/config"
-	"github.com/fluxhealth/flux-health/internal/installed"
-	"github.com/fluxhealth/flux-health/internal/walk"
+	"github.com/fluxhealth/flux-health/internal/judge"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/lint"
 	"github.com/fluxhealth/flux-health/shapes"
 )
@@ -124,15 +125,36 @@ func (s *settings) kind(ctx context.Context, name string) (*shapes.Kind, lint.Pi
 	}
 	pin, pinned := s.pins(s.config)[all.Operator.Name]
 	if !pinned && (s.checkout.InGit || s.config.Name != "") { // any other folder may be a whole disk
-		installs, err := walk.Installs(ctx, s.checkout.WorkTree(ctx), all.Operator.Artifacts())
+		installs, err := s.installs(ctx)
 		if err != nil {
 			return nil, pin, err
 		}
-		pin.Version, pin.From = installed.Version(all.Operator, installs)
+		pin = lint.Pin(judge.VersionOf(all.Operator, nil, installs))
 	}
 	kind, pin, err := pin.Select(all)
 	if err == nil && len(kind.Shapes) == 0 {
 		err = fmt.Errorf("the catalogue has no %s in %s %s", kind.Name, kind.Operator.Name, kind.Version)
 	}
 	return kind, pin, err
+}
+
+// installs walks the repository as lint does, so that every command finds the same versions.
+func (s *settings) installs(ctx context.Context) ([]cluster.Install, error) {
+	work := s.checkout.WorkTree(ctx)
+	options := cluster.Options{
+		Roots: lists.Map(s.config.Roots, config.Clean), Variables: s.config.Variables, Addresses: work.Remotes(), Sources: map[string]cluster.Source{},
+	}
+	for name, dir := range s.config.Sources {
+		if !work.InNested(config.Clean(dir)) {
+			options.Sources[name] = cluster.Source{Dir: config.Clean(dir)}
+		}
+	}
+	watch := startWatch(os.Stderr)
+	defer watch.stop()
+	options.Watch = watch.building
+	repository, err := cluster.Walk(ctx, work, options, func(*cluster.Cluster) error { return nil })
+	if err != nil {
+		return nil, err
+	}
+	return repository.Installs, nil
 }

@@ -24,6 +24,7 @@ With --base, it shows only the checks that changed, before and after.`,
 	}
 	flags := addWalkFlags(command, "show what has changed since `REV`")
 	out := addOutput(command, formatText, formatMarkdown, formatJSON)
+	flags.defaults = true
 	var filter tableFilter
 	command.Flags().StringVar(&filter.name, "name", "", "only the checks of the owner with this `NAME` or NAMESPACE/NAME")
 	command.Flags().StringVar(&filter.kind, "kind", "", "only the checks of this `KIND` or KIND.GROUP")
@@ -41,6 +42,7 @@ With --base, it shows only the checks that changed, before and after.`,
 		repo.warnOfGit()
 		shown := repo.narrow(whole)
 		shown.Checks, shown.Skipped = lists.Keep(shown.Checks, filter.keeps), append(shown.Skipped, unreadable(shown.Findings)...)
+		shown.Defaults = lists.Keep(shown.Defaults, filter.keeps)
 		if flags.base == "" {
 			return out.write(command.OutOrStdout(), map[string]func(io.Writer) error{
 				formatText:     func(w io.Writer) error { return terminal(w).Tables(shown) },
@@ -97,6 +99,5 @@ func (t tableFilter) keeps(c *lint.Check) bool {
 }
 
 func (t tableFilter) keepsFinding(f lint.Finding) bool {
-	entry, _, _ := strings.Cut(f.About, " ")
-	return t.keepsOwner(f.Owner) && t.keepsKind(schema.ParseGroupKind(entry))
+	return t.keepsOwner(f.Owner) && t.keepsKind(f.Kind)
 }

@@ -197,7 +197,10 @@ func (r reader) loop(e ast.Expr, bound scope) value {
 		loop.Append = r.tree.argumentsEnd(e)
 	}
 	if filter := call.Target(); macro == operators.All && IsLoop(filter) && IsCall(filter, operators.Filter) && filter.AsCall().Args()[0].AsIdent() == loop.Variable {
-		loop.AsExists = r.tree.Unparse(withExists(e))
+		rewritten := withExists(e)
+		if loop.AsExists = r.tree.Unparse(rewritten); IsCall(rewritten, operators.Exists) && len(bound) == 0 {
+			loop.Whole = r.tree.chain(e)
+		}
 	}
 	r.tree.Loops = append(r.tree.Loops, loop)
 	r.siblings = nil

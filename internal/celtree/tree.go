@@ -104,6 +104,8 @@ type Loop struct {
 	Append int
 	// AsExists is filter(...).all(...) rewritten to ask for a match, where both use one variable.
 	AsExists string
+	// Whole is the text that AsExists can take the place of. It is empty where that would need parentheses.
+	Whole Range
 }
 
 // Call is a call of a function that does not exist, or not with so many arguments.

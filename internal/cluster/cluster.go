@@ -93,12 +93,18 @@ func (c *Cluster) Owner(site Site, ref manifest.Ref) *Owner {
 	if found := c.owners[identity{site, ref}]; found != nil {
 		return found
 	}
-	ref.Namespace = ""
-	return c.owners[identity{site, ref}]
+	for _, owner := range c.Owners {
+		if owner.Site == site && owner.Kind == ref.Kind && owner.Name == ref.Name && (owner.Namespace == "" || ref.Namespace == "") {
+			return owner // a namespace that is not known matches any
+		}
+	}
+	return nil
 }
 
 // Definitions returns a kind's CustomResourceDefinitions from anywhere in the repository.
-func (c *Cluster) Definitions(kind schema.GroupKind) []map[string]any { return c.files.own.Definitions(kind) }
+func (c *Cluster) Definitions(kind schema.GroupKind) []map[string]any {
+	return c.files.own.Definitions(kind)
+}
 
 // Written lists the objects of a kind and name as they are written anywhere in the repository, in this cluster or not.
 func (c *Cluster) Written(kind schema.GroupKind, name string) []*manifest.Object {

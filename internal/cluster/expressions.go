@@ -103,4 +103,3 @@ func placeholderRemedy(text string, isWritten bool) string {
 	}
 	return " has a template's placeholder; lint the rendered manifest from standard input"
 }
-

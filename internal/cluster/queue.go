@@ -143,7 +143,9 @@ func (q *queue) takeReady() []*task {
 		})
 	}
 	if len(ready) == 0 {
-		ready = holding(func(o *manifest.Object) bool { return o.Kind() == manifest.Kustomization || o.Kind() == manifest.ResourceSet })
+		ready = holding(func(o *manifest.Object) bool {
+			return o.Kind() == manifest.Kustomization || o.Kind() == manifest.ResourceSet
+		})
 	}
 	if len(ready) == 0 {
 		ready = lists.Keep(q.waiting, (*task).isResourceSet)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
@@ -38,7 +39,7 @@ func readOwner(c *Cluster, t *task, problems *problemList) *Owner {
 		readRelease(owner)
 		readExpressions(owner, problems)
 	default:
-		owner.Wait, owner.Timeout = object.Value("spec", "wait") == true, resourceSetTimeout
+		owner.Wait, owner.Timeout = isOn(object, "spec", "wait"), resourceSetTimeout
 		if timeout := duration(object, "metadata", "annotations", resourceSetTimeoutKey); timeout != nil {
 			owner.Timeout = timeout.Duration
 		}
@@ -54,6 +55,11 @@ func readOwner(c *Cluster, t *task, problems *problemList) *Owner {
 		owner.Doubt = cmp.Or(owner.Doubt, doubtVariable)
 	}
 	return owner
+}
+
+// isOn reads a switch as its author meant it. The API server refuses a string there, which a rule reports.
+func isOn(object *manifest.Object, keys ...string) bool {
+	return slices.Contains([]string{"true", "yes", "on", "y"}, strings.ToLower(object.Text(keys...)))
 }
 
 // duration returns nil for a field that is absent, or is no duration.
@@ -81,7 +87,7 @@ func readKustomization(owner *Owner) {
 	if typed.Spec.Timeout != nil || interval != nil && object.Get("spec", "timeout") == nil {
 		owner.Timeout = typed.GetTimeout()
 	}
-	owner.Wait, owner.Retry = object.Value("spec", "wait") == true, typed.GetRetryInterval()
+	owner.Wait, owner.Retry = isOn(object, "spec", "wait"), typed.GetRetryInterval()
 	for i, item := range object.List("spec", "healthChecks") {
 		listed := referenceIn(item, i)
 		listed.APIVersion = cmp.Or(listed.APIVersion, "apps/v1")
@@ -102,7 +108,7 @@ func readRelease(owner *Owner) {
 	}
 	isKnown := !manifest.IsPlaceholder(object.Text("spec", "timeout"))
 	for action, timeout := range timeouts {
-		if object.Value("spec", action, "disableWait") != true {
+		if !isOn(object, "spec", action, "disableWait") {
 			release.WaitDisabled, owner.Timeout = false, max(owner.Timeout, timeout.Duration)
 		}
 		isKnown = isKnown && !manifest.IsPlaceholder(object.Text("spec", action, "timeout"))

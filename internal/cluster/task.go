@@ -41,7 +41,9 @@ type task struct {
 	tooDeep   bool
 }
 
-func (t *task) isResourceSet() bool { return t.object != nil && t.object.Kind() == manifest.ResourceSet }
+func (t *task) isResourceSet() bool {
+	return t.object != nil && t.object.Kind() == manifest.ResourceSet
+}
 
 // target returns where the task's objects go.
 func (t *task) target() Site {

@@ -13,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/fluxhealth/flux-health/internal/flux"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 	"github.com/fluxhealth/flux-health/lint"
 	"github.com/fluxhealth/flux-health/shapes"
@@ -29,6 +30,7 @@ type Config struct {
 	Rules            map[string]lint.Severity `yaml:"rules"`
 	Ignore           []string                 `yaml:"ignore"`
 	OperatorVersions map[string]string        `yaml:"operatorVersions"`
+	FluxVersion      string                   `yaml:"fluxVersion"`
 	Roots            []string                 `yaml:"roots"`
 	Sources          map[string]string        `yaml:"sources"`
 	Variables        map[string]string        `yaml:"variables"`
@@ -90,6 +92,9 @@ func (c *Config) validate() error {
 		if err := shapes.ValidateVersion(c.OperatorVersions[name]); err != nil {
 			return yamldoc.Errorf(c.at("operatorVersions", name), "%w", err)
 		}
+	}
+	if _, err := flux.Resolve(c.FluxVersion); err != nil {
+		return yamldoc.Errorf(c.at("fluxVersion"), "%w", err)
 	}
 	for _, key := range []string{"roots", "sources", "shapes"} {
 		dirs := map[string][]string{"roots": c.Roots, "sources": slices.Sorted(maps.Values(c.Sources)), "shapes": c.Shapes}[key]

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/fluxhealth/flux-health/lint"
 )
@@ -120,8 +119,7 @@ func borneOut(before, after *lint.Report, fixed []lint.Finding) bool {
 		rule, entry string
 	}
 	kindOf := func(f lint.Finding) kindOfFinding {
-		entry, _, _ := strings.Cut(f.About, " ")
-		return kindOfFinding{ownerKey{f.Owner, f.Cluster}, f.Rule, entry}
+		return kindOfFinding{ownerKey{f.Owner, f.Cluster}, f.Rule, f.Kind.String()}
 	}
 	const errorWeight = 1000
 	weights := map[lint.Severity]int{lint.Warning: 1, lint.Error: errorWeight}

@@ -58,7 +58,9 @@ func JSONFindings(w io.Writer, result Lint) error {
 		Findings []jsonFinding  `json:"findings"`
 		Skipped  []lint.Skipped `json:"skipped"`
 		Fixed    []jsonFinding  `json:"fixed,omitempty"`
-	}{jsonVersion, jsonFindings(result.Findings), orEmpty(result.Skipped), jsonFindings(result.Fixed)})
+		Coverage lint.Coverage  `json:"coverage"`
+		Clusters []lint.Cluster `json:"clusters"`
+	}{jsonVersion, jsonFindings(result.Findings), orEmpty(result.Skipped), jsonFindings(result.Fixed), result.Coverage, orEmpty(result.Clusters)})
 }
 
 type jsonCheck struct {
@@ -183,7 +185,9 @@ func JSONTables(w io.Writer, report *lint.Report, diff *compare.Diff) error {
 		Checks  []*jsonCheck   `json:"checks"`
 		Skipped []lint.Skipped `json:"skipped"`
 		Base    *jsonDiff      `json:"base,omitempty"`
-	}{Version: jsonVersion, Checks: lists.Map(report.Checks, toJSONCheck), Skipped: orEmpty(report.Skipped)}
+		// Defaults is as Checks, for each waited kind that has no entry.
+		Defaults []*jsonCheck `json:"defaults"`
+	}{Version: jsonVersion, Checks: lists.Map(report.Checks, toJSONCheck), Skipped: orEmpty(report.Skipped), Defaults: lists.Map(report.Defaults, toJSONCheck)}
 	if diff != nil {
 		out.Base = &jsonDiff{diff.Commit, lists.Map(diff.Changes, toJSONChange), jsonFindings(diff.Added), jsonFindings(diff.Resolved)}
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/lint"
@@ -56,9 +55,7 @@ func JUnit(w io.Writer, result Lint) error {
 	}
 	flagged := map[string]bool{}
 	for _, f := range result.Findings {
-		entry, _, _ := strings.Cut(f.About, " ")
-		kind, _, _ := strings.Cut(entry, ".")
-		flagged[ownerOf(f)+kind] = true
+		flagged[ownerOf(f)+f.Kind.Kind] = true
 		text := Printable(fmt.Sprintf("%s:%d:%d: %s: %s", f.File, f.Line, f.Column, f.Severity, f.Message()))
 		one := junitCase{Output: text}
 		if f.Severity.AtLeast(result.FailOn) {

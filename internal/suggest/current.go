@@ -19,6 +19,8 @@ type sieve struct {
 	chosen []test
 	// unfit must be ruled out, unwelcome had better be, and degraded had better not.
 	unfit, unwelcome, degraded []*state
+	// keepsDegraded puts accepting those before ruling out the unwelcome, which a later test may then do.
+	keepsDegraded bool
 }
 
 func (v *sieve) add(t test) {
@@ -29,6 +31,9 @@ func (v *sieve) add(t test) {
 // best returns the first of the tests that sort what is left best.
 func (v *sieve) best(tests []test) test {
 	scores := lists.Map(tests, func(t test) []int {
+		if v.keepsDegraded {
+			return []int{t.count(v.unfit), -t.count(v.degraded), t.count(v.unwelcome), t.cost()}
+		}
 		return []int{t.count(v.unfit), t.count(v.unwelcome), -t.count(v.degraded), t.cost()}
 	})
 	lowest := slices.MinFunc(scores, slices.Compare)
@@ -37,15 +42,24 @@ func (v *sieve) best(tests []test) test {
 
 // currentTests picks tests that hold on every healthy state until they rule out all that must not pass. The tests must all hold.
 func (s *search) currentTests(failing []test) []test {
+	strict, lenient := s.sift(failing, false), s.sift(failing, true)
+	if len(lenient.unfit) <= len(strict.unfit) && len(lenient.unwelcome) <= len(strict.unwelcome) && len(lenient.degraded) > len(strict.degraded) {
+		strict = lenient
+	}
+	return joinExclusions(withoutImplied(strict.chosen))
+}
+
+func (s *search) sift(failing []test, keepsDegraded bool) *sieve {
 	v := &sieve{
-		unfit:     lists.Keep(s.states, func(state *state) bool { return mustNotPass(state.Shape) }),
-		unwelcome: lists.Keep(s.of(shapes.Hollow, shapes.Stale), func(state *state) bool { return state.LooksLike == "" }),
-		degraded:  s.of(shapes.Degraded),
+		keepsDegraded: keepsDegraded,
+		unfit:         lists.Keep(s.states, func(state *state) bool { return mustNotPass(state.Shape) }),
+		unwelcome:     lists.Keep(s.of(shapes.Hollow, shapes.Stale), func(state *state) bool { return state.LooksLike == "" }),
+		degraded:      s.of(shapes.Degraded),
 	}
 	healthy := s.of(shapes.Healthy)
 	candidates := lists.Keep(s.marksOfHealth(healthy, v.unfit), func(t test) bool { return t.holdsOnAll(healthy) })
 	if len(candidates) == 0 {
-		return nil
+		return v
 	}
 	plainest := slices.Min(lists.Map(candidates, s.obscurity))
 	v.add(v.best(lists.Keep(candidates, func(t test) bool { return s.obscurity(t) == plainest })))
@@ -59,7 +73,7 @@ func (s *search) currentTests(failing []test) []test {
 	for {
 		free := lists.Keep(candidates, func(t test) bool { return t.holdsOnAll(v.degraded) && slices.ContainsFunc(v.unwelcome, t.tells) })
 		if len(free) == 0 {
-			return joinExclusions(withoutImplied(v.chosen))
+			return v
 		}
 		v.add(v.best(free))
 	}

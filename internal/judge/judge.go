@@ -1,0 +1,90 @@
+// Package judge gives the truth table of each kind that an owner waits on: by its entry, or by Flux's built-in reader.
+// It says what Flux would do, and leaves to the rules whether that is wrong.
+package judge
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/cluster"
+	"github.com/fluxhealth/flux-health/internal/memo"
+	"github.com/fluxhealth/flux-health/internal/suggest"
+	"github.com/fluxhealth/flux-health/shapes"
+)
+
+// Judge remembers what is alike across owners and clusters, so that each distinct entry is evaluated once.
+// It is safe for concurrent use.
+type Judge struct {
+	ctx       context.Context //nolint:containedctx // a Judge lasts for one run
+	catalogue *shapes.Catalogue
+	// failure is the first reason why the job cannot be done. Until Err is asked, tables are empty.
+	failure atomic.Pointer[error]
+
+	programs    memo.Map[programKey, *Program]
+	versions    memo.Map[versionKey, pinnedKind]
+	schemas     memo.Map[schemaKey, *Schema]
+	builtin     memo.Map[*shapes.Kind, []eval.Row]
+	tables      memo.Map[tableKey, []Row]
+	suggestions memo.Map[suggestionKey, *suggest.Suggestion]
+}
+
+// New returns a Judge for one run.
+func New(ctx context.Context, catalogue *shapes.Catalogue) *Judge {
+	return &Judge{ctx: ctx, catalogue: catalogue}
+}
+
+// Err returns why some table could not be made, such as a cancelled context, or nil.
+func (j *Judge) Err() error {
+	if failure := j.failure.Load(); failure != nil {
+		return *failure
+	}
+	return nil
+}
+
+func (j *Judge) fail(err error) { j.failure.CompareAndSwap(nil, &err) }
+
+// Cluster is a cluster with its waits judged.
+type Cluster struct {
+	*cluster.Cluster
+	Owners []*Owner
+	// Catalogue also holds the kinds that the cluster's own definitions make members of a family.
+	Catalogue *shapes.Catalogue
+
+	judge     *Judge
+	pins      map[string]Pin
+	installed memo.Map[*shapes.Operator, Pin]
+}
+
+// maxWork bounds the estimated steps of a cluster's distinct checks together, each of which may stay just under its own limit.
+const maxWork = 1e8
+
+// Cluster judges each owner of a cluster. pins are the operators' versions that the user gave.
+func (j *Judge) Cluster(walked *cluster.Cluster, pins map[string]Pin) (*Cluster, error) {
+	c := &Cluster{Cluster: walked, judge: j, pins: pins}
+	var definitions []map[string]any
+	for _, kind := range j.catalogue.Definers() {
+		for _, object := range walked.Written(kind, "") {
+			definitions = append(definitions, object.Map())
+		}
+		for _, object := range walked.Objects(kind) {
+			definitions = append(definitions, object.Map())
+		}
+	}
+	c.Catalogue = j.catalogue.WithDefinitions(definitions)
+	work, counted := 0.0, map[*Program]bool{}
+	for _, one := range walked.Owners {
+		owner := c.newOwner(one)
+		for _, entry := range owner.AllExpressions() {
+			if !counted[entry.Program] {
+				counted[entry.Program], work = true, work+entry.work()
+			}
+			if work > maxWork {
+				return nil, fmt.Errorf("%s:%d: the checks up to this one are over the limit of %.0f estimated steps in a cluster", entry.At.File, entry.At.Line, maxWork)
+			}
+		}
+		c.Owners = append(c.Owners, owner)
+	}
+	return c, j.Err()
+}

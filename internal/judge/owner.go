@@ -1,0 +1,161 @@
+package judge
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/cluster"
+	"github.com/fluxhealth/flux-health/internal/flux"
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/manifest"
+	"github.com/fluxhealth/flux-health/internal/memo"
+	"github.com/fluxhealth/flux-health/shapes"
+)
+
+// Owner is an owner with its wait judged.
+type Owner struct {
+	*cluster.Owner
+	Cluster *Cluster
+	// Waited are the objects that its wait covers, as far as they are known.
+	Waited []Target
+	// Entries leaves out those with a placeholder that the walk could not fill.
+	Entries, ReadyExprs []*Entry
+
+	defaults memo.Value[[]*Kind]
+}
+
+// Target is an object that a wait may judge.
+type Target struct {
+	manifest.Ref
+	Group, APIVersion string
+	// Object is nil for one that is named in a list and is not in the repository.
+	Object *manifest.Object
+}
+
+// GroupKind returns what Flux matches an entry on.
+func (t Target) GroupKind() schema.GroupKind { return schema.GroupKind{Group: t.Group, Kind: t.Kind} }
+
+func targetOf(object *manifest.Object) Target {
+	return Target{object.Ref(), object.Kind().Group, object.APIVersion(), object}
+}
+
+func (c *Cluster) targetNamed(site cluster.Site, item cluster.Reference) Target {
+	if found, isHere := c.Find(site, item.GroupKind(), item.Namespace, item.Name); isHere {
+		return targetOf(found.Object)
+	}
+	return Target{Ref: item.Ref, Group: item.GroupKind().Group, APIVersion: item.APIVersion}
+}
+
+func (c *Cluster) newOwner(walked *cluster.Owner) *Owner {
+	o := &Owner{Owner: walked, Cluster: c}
+	for _, object := range walked.Applied {
+		if walked.Wait && !walked.Skips(object) {
+			o.Waited = append(o.Waited, targetOf(object))
+		}
+	}
+	for _, item := range walked.ListInEffect() {
+		if item.Kind != "" {
+			o.Waited = append(o.Waited, c.targetNamed(walked.Target, item))
+		}
+	}
+	for _, entry := range walked.Entries {
+		if !entry.Unresolved {
+			o.Entries = append(o.Entries, o.newEntry(entry))
+		}
+	}
+	for i, dependency := range walked.DependsOn {
+		if dependency.ReadyExpr != nil {
+			o.ReadyExprs = append(o.ReadyExprs, o.newReadyExpr(&walked.DependsOn[i]))
+		}
+	}
+	return o
+}
+
+// AllExpressions lists its entries and then its readyExprs.
+func (o *Owner) AllExpressions() []*Entry { return slices.Concat(o.Entries, o.ReadyExprs) }
+
+// WaitedKinds lists the kinds of Waited, sorted.
+func (o *Owner) WaitedKinds() []schema.GroupKind {
+	var kinds []schema.GroupKind
+	for _, target := range o.Waited {
+		if kind := target.GroupKind(); !slices.Contains(kinds, kind) && !manifest.IsPlaceholder(kind.Group+kind.Kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	slices.SortFunc(kinds, func(a, b schema.GroupKind) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group))
+	})
+	return kinds
+}
+
+// Defaults gives a table, by Flux's built-in reader, for each waited kind that no entry judges.
+// One that is not catalogued has no rows.
+func (o *Owner) Defaults() []*Kind {
+	return o.defaults.Get(func() []*Kind {
+		var kinds []*Kind
+		for _, groupKind := range o.WaitedKinds() {
+			if o.EntryFor(groupKind) != nil && !o.readsJobItself(groupKind) {
+				continue
+			}
+			targets := ofKind(o.Waited, groupKind)
+			k := o.Cluster.newKind(groupKind, targets[0].APIVersion, targets)
+			if kinds = append(kinds, k); k.Catalogued != nil {
+				k.fill(o.Cluster.judge.builtin.Get(k.Catalogued, func() []eval.Row { return eval.BuiltinTable(k.Shapes) }), doubt{}, false)
+			}
+		}
+		return kinds
+	})
+}
+
+func ofKind(targets []Target, kind schema.GroupKind) []Target {
+	return lists.Keep(targets, func(target Target) bool { return target.GroupKind() == kind })
+}
+
+var kindJob = schema.GroupKind{Group: "batch", Kind: "Job"}
+
+// readsJobItself reports that kustomize-controller's own reader for a Job comes before any entry.
+func (o *Owner) readsJobItself(kind schema.GroupKind) bool {
+	return kind == kindJob && o.IsKustomization() && (!o.Impersonates() || !o.Cluster.Flux.Release().Has(flux.JobEntryUnderImpersonation))
+}
+
+// Player returns how the owner's controller waits.
+func (o *Owner) Player() eval.Wait {
+	return eval.Wait{
+		Timeout: o.Timeout, DisableFailFast: o.IsKustomization() && o.GateOn(flux.DisableFailFastBehavior),
+		EndsWhenSettled: o.Cluster.Flux.Release().Has(flux.WaitEndsWhenSettled),
+	}
+}
+
+// HoldsFirstPoll reports that something in the wait, beside the objects of one kind, is not Current as soon as it is
+// applied. Flux then polls them all again, by when an operator has written a first status.
+func (o *Owner) HoldsFirstPoll(besides schema.GroupKind) bool {
+	if o.Wait && !o.Complete {
+		return true
+	}
+	defaults, release := o.Defaults(), o.Cluster.Flux.Release()
+	return slices.ContainsFunc(o.WaitedKinds(), func(kind schema.GroupKind) bool {
+		if kind == besides || release.ApplyWaitsFor(kind) {
+			return false
+		}
+		i := slices.IndexFunc(defaults, func(k *Kind) bool { return k.GroupKind == kind })
+		if i < 0 {
+			return o.EntryFor(kind).Text("current") != "true"
+		}
+		rollout := lists.Keep(defaults[i].Rows, func(row Row) bool { return row.Reachable && row.Shape.Class == shapes.Progressing })
+		return len(rollout) > 0 && !slices.ContainsFunc(rollout, func(row Row) bool { return row.HasNoStatus() && row.Verdict == eval.Current })
+	})
+}
+
+// HasRollout reports an object of a catalogued kind that takes some time to become ready.
+func (c *Cluster) HasRollout(object *manifest.Object) bool {
+	kind := c.kindAt(object.Kind(), object.APIVersion()).kind
+	if kind == nil {
+		return false
+	}
+	steps := lists.Keep(kind.Shapes, func(shape *shapes.Shape) bool { return shape.Class == shapes.Progressing })
+	return strings.ContainsRune(reachOf(steps, []Target{targetOf(object)}, nil), 1)
+}

@@ -1,0 +1,61 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/suggest"
+	"github.com/fluxhealth/flux-health/shapes"
+)
+
+type suggestionKey struct {
+	kind      *shapes.Kind
+	reachable string
+}
+
+// Suggestion returns the catalogue's entry for the shapes that the targets can reach, or nil when it proves none.
+func (k *Kind) Suggestion() *suggest.Suggestion {
+	if k.Catalogued == nil || k.Rows == nil {
+		return nil
+	}
+	return k.cluster.judge.suggestion(k.Catalogued, k.reachable)
+}
+
+// NewestSuggestion is Suggestion as it would be under the newest catalogued version of the operator.
+func (k *Kind) NewestSuggestion() *suggest.Suggestion {
+	if k.Catalogued == nil {
+		return nil
+	}
+	newest := k.cluster.judge.pinned(versionKey{all: k.all}).kind
+	if newest == nil {
+		return nil
+	}
+	return k.cluster.judge.suggestion(newest, reachOf(newest.Shapes, k.Targets, nil))
+}
+
+// SuggestedVerdict returns what the Suggestion says of a reachable shape, or "" where there is none.
+func (k *Kind) SuggestedVerdict(shape *shapes.Shape) eval.Verdict {
+	if suggestion := k.Suggestion(); suggestion != nil {
+		if i := slices.IndexFunc(suggestion.Rows, func(row eval.Row) bool { return row.Shape == shape }); i >= 0 {
+			return suggestion.Rows[i].Verdict
+		}
+	}
+	return ""
+}
+
+func (j *Judge) suggestion(kind *shapes.Kind, reachable string) *suggest.Suggestion {
+	return j.suggestions.Get(suggestionKey{kind, reachable}, func() *suggest.Suggestion {
+		own := *kind
+		own.Shapes, own.Stories = nil, reachableStories(kind, reachable)
+		for i, shape := range kind.Shapes {
+			if reachable[i] == 1 {
+				own.Shapes = append(own.Shapes, shape)
+			}
+		}
+		suggestion, err := suggest.For(j.ctx, &own)
+		if err != nil || !suggestion.Proved { // without one, findings advise in words
+			return nil
+		}
+		return suggestion
+	})
+}

@@ -1,0 +1,43 @@
+package rules
+
+import (
+	"github.com/fluxhealth/flux-health/internal/cluster"
+	"github.com/fluxhealth/flux-health/internal/flux"
+)
+
+var buildFailed = Rule{
+	Name: "build-failed", Severity: Error, onProblem: findBrokenBuild,
+	Summary: "A file or build that a wait rests on is broken",
+}
+
+func findBrokenBuild(problem cluster.Problem) []Finding {
+	if problem.Kind == cluster.NotAnalysed {
+		return []Finding{notAnalysed(problem.At, problem.Cause)}
+	}
+	f := Finding{
+		Range: point(problem.At), Owner: problem.Owner, Cluster: problem.Cluster, About: problem.Cause, Affects: problem.Affects,
+		Summary: "the build fails: " + problem.Cause,
+		Detail:  "The waits in it were read as written, without patches.",
+		Impact:  "Flux applies nothing from a build that fails.",
+		Fix:     "correct the file or the reference",
+	}
+	if problem.Owner.Name != "" {
+		f.Impact = problem.Owner.String() + " fails, and applies nothing."
+	}
+	switch problem.Kind {
+	case cluster.OverLimit:
+		f.Summary, f.Detail, f.Impact = "this cannot be analysed: "+problem.Cause, "The limit is flux-health's own; Flux may accept it.", ""
+		f.Fix = "split it up, or list the path under ignore in .flux-health.yaml"
+	case cluster.UnsetVariable, cluster.UnsetVariableIfStrict:
+		f.Detail = "Under strict substitution, the default from Flux " + flux.StrictSubstitution.Since().Short() + " on, such a variable fails the build. Otherwise it becomes empty."
+		f.Fix = "set it, give it a default as in ${NAME:=value}, or write $${NAME} to keep the text"
+	}
+	if problem.Kind == cluster.UnsetVariableIfStrict {
+		f.Summary = "the build fails under strict substitution: " + problem.Cause
+		f.hedge("The repository does not say which release this cluster runs; pass --flux-version.")
+	}
+	if problem.Standing != cluster.Deployed {
+		f.limitTo(problem.Standing, "")
+	}
+	return []Finding{f}
+}

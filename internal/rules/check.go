@@ -1,0 +1,244 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/cluster"
+	"github.com/fluxhealth/flux-health/internal/judge"
+	"github.com/fluxhealth/flux-health/internal/lists"
+)
+
+// Settings are the user's choices.
+type Settings struct {
+	// Level returns the severity that the user gave a rule in a file, or "".
+	Level func(rule, file string) Severity
+	// Asks reports a file that the user asked about. It is nil where that is the whole repository.
+	Asks func(path string) bool
+}
+
+// Checker runs the rules on the clusters of one repository. Check is safe for concurrent use.
+type Checker struct {
+	rules    []Rule
+	settings Settings
+
+	mutex    sync.Mutex
+	findings []Finding
+	// running holds the places of the entries that run, or may, under some owner.
+	running map[cluster.Position]bool
+	users   textUsers
+	// excused are the places of entries that could not be analysed, and doubted the files that a cluster may have otherwise.
+	excused []Range
+	doubted map[string]bool
+}
+
+// NewChecker returns a Checker for one run.
+func NewChecker(settings Settings) *Checker {
+	return &Checker{rules: All(), settings: settings, running: map[cluster.Position]bool{}, users: textUsers{}, doubted: map[string]bool{}}
+}
+
+// Check runs the rules on one cluster.
+func (c *Checker) Check(judged *judge.Cluster) {
+	var findings []Finding
+	for _, one := range judged.Owners {
+		findings = append(findings, c.checkOwner(owner{one})...)
+	}
+	for _, rule := range c.rules {
+		if rule.onCluster != nil && judged.Standing == cluster.Deployed {
+			findings = append(findings, c.grade(rule, rule.onCluster(judged))...)
+		}
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.findings = append(c.findings, findings...)
+	for _, one := range judged.Owners {
+		c.remember(owner{one})
+	}
+}
+
+func (c *Checker) checkOwner(o owner) []Finding {
+	var findings []Finding
+	for _, rule := range c.rules {
+		if rule.onOwner != nil && (!rule.needsCluster || o.Cluster.Standing == cluster.Deployed) {
+			findings = append(findings, c.grade(rule, rule.onOwner(o))...)
+		}
+	}
+	for _, one := range o.AllExpressions() {
+		findings = append(findings, c.checkEntry(entry{one, o})...)
+	}
+	isCaused := len(findings) > 0 && c.settings.Asks != nil && slices.ContainsFunc(o.causes(), c.settings.Asks)
+	for i := range findings {
+		findings[i].belongsTo(o)
+		findings[i].Caused = isCaused
+	}
+	return findings
+}
+
+// causes adds the files that give the versions which an owner was judged by.
+func (o owner) causes() []string {
+	causes, kinds := append(o.Causes(), o.Cluster.Flux.From), o.Defaults()
+	for _, e := range o.AllExpressions() {
+		kinds = slices.Concat(kinds, e.Kinds)
+	}
+	for _, k := range kinds {
+		causes = append(causes, k.VersionFile)
+	}
+	return slices.DeleteFunc(causes, func(name string) bool { return name == "" })
+}
+
+func (f *Finding) belongsTo(o owner) {
+	f.Owner, f.OwnerFile, f.Cluster = o.Ref, o.At.File, o.Cluster.Name
+	f.limitTo(o.Cluster.Standing, o.Doubt)
+}
+
+func (c *Checker) checkEntry(e entry) []Finding {
+	findings := c.visible(e)
+	for i := range findings {
+		f := &findings[i]
+		if e.MayBeIdle && e.owner.Cluster.Standing == cluster.Deployed && c.rule(f.Rule).readsTable {
+			f.hedge("As it is written the entry is not wired, and " + string(e.owner.Doubt) + ", so it is not known whether it runs.")
+		}
+		f.Kind, f.places = e.GroupKind, e.places()
+		if field := e.Field(f.clause); field != nil {
+			f.places = append(f.places, fieldSpan(field))
+		}
+		for n := range f.postponed {
+			f.postponed[n].places = slices.Concat(f.places, clausePlaces(e.Entry))
+		}
+		c.chooseFix(e, f, findings)
+	}
+	return append(findings, e.gaps()...)
+}
+
+func clausePlaces(e *judge.Entry) []Range {
+	var places []Range
+	for _, clause := range eval.Clauses() {
+		if field := e.Field(clause); field != nil {
+			places = append(places, fieldSpan(field))
+		}
+	}
+	return places
+}
+
+func (c *Checker) rule(name string) Rule {
+	if i := slices.IndexFunc(c.rules, func(rule Rule) bool { return rule.Name == name }); i >= 0 {
+		return c.rules[i]
+	}
+	return Rule{}
+}
+
+// visible runs the rules on an entry, and returns the findings that no other masks.
+func (c *Checker) visible(e entry) []Finding {
+	var findings []Finding
+	for _, rule := range c.rules {
+		find := rule.onEntry
+		if e.Dependency != nil {
+			find = rule.onReadyExpr
+		}
+		if find == nil || rule.readsTable && (e.Kinds == nil || masksAny(findings, refusals, "")) {
+			continue
+		}
+		findings = append(findings, lists.Without(c.grade(rule, find(e)), func(f Finding) bool { return masksAny(findings, rule.maskedBy, f.clause) })...)
+	}
+	// What an idle entry would say matters only once it is wired, so the finding that it is idle stands for the others.
+	idle := slices.IndexFunc(findings, func(f Finding) bool { return f.Rule == neverRuns.Name && f.Severity != Off })
+	if idle < 0 {
+		return findings
+	}
+	isPostponed := func(f Finding) bool { return c.rule(f.Rule).readsTable }
+	findings[idle].postpone(lists.Keep(findings, isPostponed))
+	return lists.Without(findings, isPostponed)
+}
+
+// refusals mask every rule that reads a table.
+var refusals = []mask{{"invalid-entry", anywhere}, {"invalid-expression", anywhere}}
+
+func masksAny(findings []Finding, masks []mask, clause eval.Clause) bool {
+	return slices.ContainsFunc(findings, func(f Finding) bool {
+		return !f.incidental && slices.ContainsFunc(masks, func(m mask) bool {
+			return m.rule == f.Rule && (m.scope == anywhere || f.clause == clause && (m.scope == inSameClause || f.namesValue))
+		})
+	})
+}
+
+// remember keeps what the findings of other clusters depend on.
+func (c *Checker) remember(o owner) {
+	if o.Cluster.Standing != cluster.Excluded {
+		c.users.add(o)
+	}
+	for _, one := range o.Entries {
+		if one.Idle == judge.Runs && o.Cluster.Standing != cluster.Excluded {
+			c.running[one.At] = true
+		}
+	}
+	for _, item := range o.walked().Entries {
+		if item.Unresolved {
+			c.excused = slices.Concat(c.excused, entryPlaces(o.walked(), item), lists.Map(item.Fields, fieldSpan))
+		}
+	}
+	if o.Doubt != "" && o.Cluster.Name != "" || o.Cluster.Standing != cluster.Deployed && len(o.Entries) == 0 {
+		c.doubted[o.At.File] = true
+	}
+}
+
+// Skipped is something that was not analysed, with the cause and the remedy. Line is 0 for a whole file.
+type Skipped struct {
+	Path   string
+	Line   int
+	Reason string
+}
+
+// Result is all that the rules found, in a fixed order.
+type Result struct {
+	Findings, Suppressed []Finding
+	Skipped              []Skipped
+}
+
+// Finish runs the rules that take the whole repository, once every cluster is checked.
+func (c *Checker) Finish(repository *cluster.Repository) Result {
+	findings := c.findings
+	for _, problem := range repository.Problems {
+		c.doubted[problem.At.File] = true
+		for _, rule := range c.rules {
+			if rule.onProblem != nil {
+				findings = append(findings, c.grade(rule, rule.onProblem(problem))...)
+			}
+		}
+	}
+	var result Result
+	comments := readSuppressions(repository.Comments)
+	comments.use(c.excused, "")
+	for _, f := range findings {
+		reason, isSuppressed := comments.suppress(f)
+		switch {
+		case f.notAnalysed && !isSuppressed:
+			result.Skipped = append(result.Skipped, Skipped{f.File, f.Line, f.Summary})
+		case f.notAnalysed || f.Severity == Off || f.unlessRunning.File != "" && c.running[f.unlessRunning]:
+		case isSuppressed:
+			f.Suppression, f.Edits, f.AllEdits = reason, nil, nil
+			result.Suppressed = append(result.Suppressed, f)
+		default:
+			result.Findings = append(result.Findings, f)
+		}
+	}
+	unused := c.grade(unusedSuppression, comments.unused(c.doubted))
+	result.Findings = append(result.Findings, lists.Without(unused, func(f Finding) bool { return f.Severity == Off })...)
+	c.users.dropContested(result.Findings)
+	slices.SortStableFunc(result.Findings, compareFindings)
+	slices.SortStableFunc(result.Suppressed, compareFindings)
+	slices.SortFunc(result.Skipped, func(a, b Skipped) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Reason, b.Reason))
+	})
+	result.Skipped = slices.Compact(result.Skipped)
+	return result
+}
+
+func compareFindings(a, b Finding) int {
+	if order := cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.Rule, b.Rule),
+		cmp.Compare(a.OwnerFile, b.OwnerFile), cmp.Compare(a.Cluster, b.Cluster)); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(a.Owner.String(), b.Owner.String()), cmp.Compare(a.About, b.About), cmp.Compare(a.Detail, b.Detail), cmp.Compare(a.Impact, b.Impact))
+}

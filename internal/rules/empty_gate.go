@@ -1,0 +1,62 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/fluxhealth/flux-health/internal/cluster"
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/manifest"
+)
+
+var emptyGate = Rule{
+	Name: "empty-gate", Severity: Note, onOwner: findEmptyGate, needsCluster: true,
+	Summary: "Something depends on an owner that waits for nothing",
+}
+
+func findEmptyGate(o owner) []Finding {
+	if len(o.Dependants) == 0 || o.Doubt != "" {
+		return nil
+	}
+	// A child that depends on its parent asks only to come after the apply, and a wait would close a loop.
+	outside := lists.Without(o.Dependants, func(dependant *cluster.Owner) bool {
+		for above := dependant.Parent; above != nil; above = above.Parent {
+			if above == o.walked() {
+				return true
+			}
+		}
+		return false
+	})
+	unwaited := o.unwaited()
+	if len(unwaited) == 0 || len(outside) == 0 {
+		return nil
+	}
+	f := o.onWait()
+	for _, dependant := range outside { // a comment may stand at either end of the dependency
+		for _, dependency := range dependant.DependsOn {
+			if dependency.On == o.walked() {
+				f.places = append(f.places, itemPlaces(dependant, dependenciesKey, dependency.Index)...)
+			}
+		}
+	}
+	f.About, f.Summary = "wait", fmt.Sprintf("%s waits for nothing, so depending on it orders only the apply", o.Ref)
+	f.Detail = o.patchedWait() + fmt.Sprintf("It is Ready as soon as it has applied %s.", list(lists.Map(unwaited, manifest.Ref.String), "and"))
+	f.Impact = fmt.Sprintf("Flux can start %s before that works, or before its CRDs exist.", dependants(outside))
+	if f.Fix = "set wait: true, or name what the dependants need under healthChecks"; len(outside) < len(o.Dependants) {
+		f.Fix = "name what the dependants need under healthChecks"
+	}
+	return []Finding{f}
+}
+
+// unwaited lists what takes time to become ready under an owner that waits for nothing, releases first.
+func (o owner) unwaited() []manifest.Ref {
+	if o.Waits() || o.Release != nil {
+		return nil
+	}
+	release := o.Cluster.Flux.Release()
+	slow := lists.Keep(o.Applied, func(object *manifest.Object) bool {
+		return !release.ApplyWaitsFor(object.Kind()) && o.Cluster.HasRollout(object)
+	})
+	slow = lists.PutFirst(slow, func(object *manifest.Object) bool { return object.Kind() == manifest.HelmRelease })
+	return slices.Compact(lists.Map(slow, (*manifest.Object).Ref))
+}

@@ -1,0 +1,105 @@
+package rules_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+const (
+	secret    = "external-secrets.io/v1/ExternalSecret"
+	mariadb   = "k8s.mariadb.com/v1alpha1/MariaDB"
+	backup    = "k8s.mariadb.com/v1alpha1/Backup"
+	dragonfly = "dragonflydb.io/v1alpha1/Dragonfly"
+	widget    = "example.com/v1/Widget"
+
+	waits   = "wait: true\nhealthCheckExprs:\n"
+	current = "current: " + testrepo.Ready
+	broad   = "failed: " + testrepo.NotReady
+	narrow  = "failed: status.conditions.exists(c, c.type == 'Ready' && c.reason in ['SecretOwnedByOther', 'SecretImmutable'])"
+)
+
+const widgetCRD = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: widgets.example.com
+spec:
+  group: example.com
+  names: {kind: Widget, plural: widgets}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            status:
+              type: object
+              properties:
+                phase: {type: string, enum: [Pending, Running, Broken]}
+                extra: {type: object, x-kubernetes-preserve-unknown-fields: true}
+`
+
+func run(t *testing.T, files testrepo.Files, options lint.Options) *lint.Report {
+	t.Helper()
+	report, err := lint.Run(t.Context(), files.FS(), options)
+	require.NoError(t, err)
+	return report
+}
+
+func pinned(operator, version string) lint.Options {
+	return lint.Options{Versions: map[string]lint.Pin{operator: {Version: version}}}
+}
+
+func ofRule(report *lint.Report, rule string) []lint.Finding {
+	return slices.DeleteFunc(slices.Clone(report.Findings), func(f lint.Finding) bool { return f.Rule != rule })
+}
+
+// outline gives each finding without its place or its words.
+func outline(report *lint.Report) []string {
+	var lines []string
+	for _, f := range report.Findings {
+		lines = append(lines, fmt.Sprint(f.Severity, " ", f.Rule, " ", f.Shapes))
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+// textAt returns a file's line from a finding's column on.
+func textAt(files testrepo.Files, f lint.Finding) string {
+	return string([]rune(strings.Split(files[f.File], "\n")[f.Line-1])[f.Column-1:])
+}
+
+// ruleCase expects one finding of a rule, which starts at the text at and says says, or none when level is "".
+type ruleCase struct {
+	files    testrepo.Files
+	options  lint.Options
+	level    lint.Severity
+	at, says string
+}
+
+func checkRule(t *testing.T, rule string, cases map[string]ruleCase) {
+	t.Helper()
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			report := run(t, c.files, c.options)
+			found := ofRule(report, rule)
+			if c.level == "" {
+				assert.Empty(t, found)
+				assert.NotZero(t, len(report.Checks)+len(report.Skipped), "the case holds no check")
+				return
+			}
+			require.Len(t, found, 1, "all findings: %v", outline(report))
+			assert.Equal(t, c.level, found[0].Severity)
+			assert.Contains(t, found[0].Message(), c.says)
+			assert.NotEmpty(t, found[0].Fix)
+			assert.True(t, strings.HasPrefix(textAt(c.files, found[0]), c.at), "it points at %q, not at %q", textAt(c.files, found[0]), c.at)
+		})
+	}
+}

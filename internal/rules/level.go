@@ -1,0 +1,100 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/fluxhealth/flux-health/internal/cluster"
+	"github.com/fluxhealth/flux-health/internal/judge"
+	"github.com/fluxhealth/flux-health/internal/words"
+)
+
+// An error will happen in a cluster that the repository deploys, in ordinary operation, and nobody would choose it.
+// A warning takes a real fault to show, may have been chosen, or rests on something unsure.
+// A note is an improvement, or anything in a file that no cluster includes.
+
+// grade gives a rule's findings their name and level. The user's level for a rule does not raise its milder findings.
+func (c *Checker) grade(rule Rule, findings []Finding) []Finding {
+	for i := range findings {
+		f := &findings[i]
+		f.Rule, f.Severity = rule.Name, cmp.Or(f.Severity, rule.Severity)
+		if level := c.settings.Level(rule.Name, f.File); level != "" && (f.Severity == rule.Severity || f.Severity.AtLeast(level)) {
+			f.Severity = level
+		}
+		if f.tentative {
+			f.capAt(Warning)
+		}
+	}
+	return findings
+}
+
+func (f *Finding) capAt(most Severity) {
+	if f.Severity == "" || f.Severity.AtLeast(most) {
+		f.Severity = most
+	}
+}
+
+// hedge takes back the claim of an effect in the cluster, and says why.
+func (f *Finding) hedge(why string) {
+	f.capAt(Warning)
+	f.Impact, f.tentative = why, true
+}
+
+// limitTo lowers a finding in a file that no cluster is known to include.
+func (f *Finding) limitTo(standing cluster.Standing, doubt cluster.Doubt) {
+	switch {
+	case f.notAnalysed:
+	case standing == cluster.Excluded:
+		f.capAt(Note)
+		f.Impact, f.Edits, f.AllEdits = "No cluster includes this file, so it has no effect.", nil, nil
+	case standing == cluster.Unreached:
+		f.hedge("It is not known whether a cluster has this, as " + cmp.Or(string(doubt), "no cluster's entry point leads to it") + ".")
+		f.Edits, f.AllEdits = nil, nil
+	}
+}
+
+// restsOn sets the shapes that show a finding, and lowers it where even the firmest of them is rare or unconfirmed.
+func (f *Finding) restsOn(firmest judge.Row, ids []string) {
+	if f.Shapes, f.tentative = ids, f.tentative || firmest.Shape.Unconfirmed; firmest.Shape.Rare {
+		f.Severity = Warning
+		f.Detail += " That state takes a real fault, or comes only when a cluster is first set up, so you may want it this way."
+	}
+}
+
+// unlessSure lowers a finding on an owner that a cluster may have otherwise, or does not reconcile.
+func (o owner) unlessSure(f Finding) Finding {
+	for above := o.walked(); above != nil; above = above.Parent {
+		if above.Suspended {
+			f.hedge(fmt.Sprintf("This has no effect while %s is suspended.", above.Ref))
+			return f
+		}
+	}
+	if o.Doubt != "" && o.Cluster.Standing == cluster.Deployed {
+		f.hedge(fmt.Sprintf("A cluster may have %s otherwise, as %s.", o.Ref, o.Doubt))
+	}
+	return f
+}
+
+// gaps lists what could not be judged of an entry that runs.
+func (e entry) gaps() []Finding {
+	var gaps []Finding
+	if e.Idle != judge.Runs || e.owner.Cluster.Standing == cluster.Excluded {
+		return nil
+	}
+	if e.NeedsOtherCEL() {
+		gaps = append(gaps, notAnalysed(e.At, fmt.Sprintf("the expression uses what only the CEL of Flux %s has, which is not the one built into this tool",
+			e.owner.Cluster.Flux.Release().Minor())))
+	}
+	for _, k := range e.Kinds {
+		switch {
+		case k.Kind == "":
+			gaps = append(gaps, notAnalysed(e.At,
+				"the kinds that this group-wide entry covers are not in the repository, so it was tried only on generic probes; name a kind, or try one with eval --kind"))
+		case e.Dependency == nil && slices.ContainsFunc(k.Rows, func(row judge.Row) bool { return row.Doubtful && row.Reachable }):
+			gaps = append(gaps, notAnalysed(e.At, fmt.Sprintf("the catalogue cannot say what your %s has in %s, so the rows that depend on it were not judged; "+
+				"add shapes of your own with shapes import", k.Kind, words.List(k.OpenPaths, "and", 3))))
+		}
+	}
+	return gaps
+}

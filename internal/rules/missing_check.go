@@ -1,0 +1,139 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/cluster"
+	"github.com/fluxhealth/flux-health/internal/flux"
+	"github.com/fluxhealth/flux-health/internal/judge"
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/manifest"
+	"github.com/fluxhealth/flux-health/internal/words"
+	"github.com/fluxhealth/flux-health/shapes"
+)
+
+var missingCheck = Rule{
+	Name: "missing-check", Severity: Warning, onOwner: findMissingChecks, needsCluster: true,
+	Summary: "A waited kind has no entry, and Flux's built-in reader gets it wrong",
+}
+
+func findMissingChecks(o owner) []Finding {
+	if !o.IsKustomization() || len(o.Waited) == 0 || len(o.Misplaced) > 0 || o.NotAList {
+		return nil
+	}
+	var findings []Finding
+	for _, k := range o.Defaults() {
+		if k.Catalogued != nil && o.EntryFor(k.GroupKind) == nil && flux.ProjectOf(k.Group) != flux.Kubernetes && !o.hasMisnamedEntry(k) {
+			findings = append(findings, o.misreadKind(k)...)
+		}
+	}
+	return findings
+}
+
+// hasMisnamedEntry reports an entry that was meant for the kind, of which never-runs speaks.
+func (o owner) hasMisnamedEntry(k *judge.Kind) bool {
+	return slices.ContainsFunc(o.Entries, func(e *judge.Entry) bool { return e.Idle != judge.Runs && strings.EqualFold(e.GroupKind.Kind, k.Kind) })
+}
+
+func rejects(row judge.Row) bool { return row.Mistake() == eval.Rejects }
+
+// comesBeforeReady reports a state that lasts only until the operator's first look: no status yet, or none of the
+// Ready condition that it goes on to write while it is still at work.
+func comesBeforeReady(k *judge.Kind, row judge.Row) bool {
+	return row.Shape.Class == shapes.Progressing && (row.HasNoStatus() || slices.ContainsFunc(k.Rows, func(other judge.Row) bool {
+		return other.Shape.Class == shapes.Progressing && other.Verdict == eval.InProgress && !other.HasNoStatus() &&
+			slices.Contains(other.Shape.ValuesAt("status.conditions[].type"), any("Ready"))
+	}))
+}
+
+func (o owner) misreadKind(k *judge.Kind) []Finding {
+	rows := k.Showing(func(row judge.Row) bool {
+		return rejects(row) || passesHollow(row) || passesBroken(row) && (!comesBeforeReady(k, row) || !o.HoldsFirstPoll(k.GroupKind))
+	})
+	if rows == nil {
+		return nil
+	}
+	rows = lists.Keep(rows, func(row judge.Row) bool { return (k.SuggestedVerdict(row.Shape) == eval.Current) == rejects(row) })
+	if len(rows) == 0 || k.Suggestion() == nil {
+		return nil
+	}
+	// A state that lasts says more than one that a rollout goes through.
+	rows = lists.PutFirst(lists.PutFirst(rows, func(row judge.Row) bool { return row.Shape.Class != shapes.Progressing && isFirm(row) }), rejects)
+	f := o.onWaited(k.Targets[0])
+	f.About, f.Shapes, f.tentative = k.GroupKind.String(), shapeIDs(rows), rows[0].Shape.Unconfirmed
+	letGo := o.letGo()
+	if len(letGo) == 0 {
+		f.Severity = Note
+	}
+	o.describeMisreading(&f, k, rows, letGo)
+	o.offerEntry(&f, k)
+	return []Finding{o.unlessSure(f)}
+}
+
+// letGo lists those who go on once the owner is Ready: its dependants, and those of the parents that wait for it.
+func (o owner) letGo() []*cluster.Owner {
+	var all []*cluster.Owner
+	for at := o.walked(); at != nil; at = at.Parent {
+		if all = append(all, at.Dependants...); at.Parent == nil || !slices.Contains(at.Parent.WaitsFor(), at) {
+			break
+		}
+	}
+	return lists.Distinct(all)
+}
+
+func (o owner) describeMisreading(f *Finding, k *judge.Kind, rows []judge.Row, letGo []*cluster.Owner) {
+	first := rows[0]
+	f.Detail = fmt.Sprintf("%s has no entry, so Flux's built-in reader judges it, and calls %s %s. %s", k.Kind, first.Shape.Label, first.Verdict, shown(k, rows))
+	if rejects(first) {
+		f.Summary, f.Impact = fmt.Sprintf("the wait never passes a healthy %s", k.Kind), o.timesOut(k.Targets[0].Ref)
+		return
+	}
+	state := "with nothing behind it"
+	for _, broken := range brokenStates {
+		if broken.class == first.Shape.Class {
+			state = broken.words
+		}
+	}
+	if f.Summary = fmt.Sprintf("the wait passes %s %s", words.A(k.Kind), state); first.HasNoStatus() && first.Shape.Class == shapes.Progressing {
+		f.Summary = fmt.Sprintf("the wait passes a new %s before its operator has seen it", k.Kind)
+		f.Detail = fmt.Sprintf("%s has no entry, and Flux's built-in reader calls an object with no status Current. "+
+			"Flux polls within some 30 ms of the apply, and nothing slower is in this wait.%s", k.Kind, standIn(k))
+	}
+	if f.Impact = o.String() + " reports Ready, and nothing alerts."; len(letGo) > 0 {
+		f.Impact = fmt.Sprintf("%s reports Ready and releases %s.", o.Ref, dependants(letGo))
+	}
+}
+
+func (o owner) offerEntry(f *Finding, k *judge.Kind) {
+	if o.cannotReadGeneration(k) {
+		detail, fix := o.upgradeForGeneration(k)
+		f.Detail, f.Fix = f.Detail+" "+detail, fix
+		return
+	}
+	check := k.Suggestion().Check
+	pairs := [][2]string{{"apiVersion", k.Targets[0].APIVersion}, {"kind", k.Kind}}
+	for _, clause := range eval.Clauses() {
+		if text := check.Text(clause); text != "" {
+			pairs = append(pairs, [2]string{string(clause), text})
+		}
+	}
+	f.Fix = "add to " + manifest.CheckKey + ": " + strings.Join(lists.Map(pairs, func(pair [2]string) string { return pair[0] + ": " + pair[1] }), "; ")
+	if lost := k.Showing(func(row judge.Row) bool {
+		return row.Verdict == eval.Failed && k.SuggestedVerdict(row.Shape) != eval.Failed
+	}); lost != nil {
+		f.Detail += fmt.Sprintf(" An entry takes away the built-in early failure on Stalled=True, so %s would then wait out the timeout.", lost[0].Shape.Label)
+	}
+	if o.lacks(flux.HealthCheckExprs) || strings.Contains(o.Object.APIVersion(), "beta") {
+		f.Fix = fmt.Sprintf("with Flux %s or later and %s, %s", flux.HealthCheckExprs.Since().Short(), blockVersions[o.Kind], f.Fix)
+		return
+	}
+	if o.waitIsLong() {
+		f.Fix += "; " + o.faultsWait("faults")
+	}
+	if edits := o.editing(k.GroupKind)(o.Text.Append([]string{"spec", manifest.CheckKey}, [][][2]string{pairs})); edits != nil && !f.tentative && o.Doubt == "" {
+		f.AllEdits = o.withBoundedWait(edits)
+	}
+}

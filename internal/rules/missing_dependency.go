@@ -1,0 +1,98 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/fluxhealth/flux-health/internal/cluster"
+	"github.com/fluxhealth/flux-health/internal/judge"
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/manifest"
+	"github.com/fluxhealth/flux-health/internal/nearest"
+)
+
+var missingDependency = Rule{
+	Name: "missing-dependency", Severity: Error, onOwner: findMissingDependencies, needsCluster: true,
+	Summary: "dependsOn names nothing that the cluster has",
+}
+
+func findMissingDependencies(o owner) []Finding {
+	var findings []Finding
+	for _, dependency := range o.DependsOn {
+		if dependency.On != nil || dependency.Name == "" || o.Object.Kind() == manifest.ResourceSet {
+			continue
+		}
+		// The bootstrap makes this one, which then is in no file.
+		if dependency.Name == "flux-system" && o.IsKustomization() && !o.Cluster.KnownInFull() {
+			continue
+		}
+		findings = append(findings, o.missing(dependency.Reference))
+	}
+	return findings
+}
+
+func (o owner) missing(wanted cluster.Reference) Finding {
+	meant, key := o.nearOwner(wanted)
+	f, item := o.onItem(dependenciesKey, wanted, key)
+	unsure := o.whyUnsureOfAbsence(wanted, o.Site)
+	if wanted.Unresolved() {
+		meant, unsure = nil, "its name has a variable that is not known"
+	}
+	if unsure != "" && (meant == nil || slices.ContainsFunc(o.Cluster.Owners, func(other *judge.Owner) bool { return mayBe(other.Ref, wanted.Ref) })) {
+		skipped := notAnalysed(item.At, fmt.Sprintf("the dependency %s is not in this cluster's files, and may come from elsewhere, as %s", wanted.Ref, unsure))
+		skipped.places = f.places
+		return skipped
+	}
+	f.Summary, f.Fix = fmt.Sprintf("this cluster has no %s", wanted.Ref), "remove the item, or apply the dependency"
+	f.Impact = fmt.Sprintf("Flux holds %s back for ever, and applies nothing of it.", o.Ref)
+	if len(o.Dependants) > 0 {
+		f.Impact += fmt.Sprintf(" That holds back %s too.", dependants(o.Dependants))
+	}
+	if item.Text("namespace") == "" {
+		f.Detail = "With no namespace in the item, Flux looks in the dependant's own."
+	}
+	switch written := o.Cluster.Written(wanted.GroupKind(), wanted.Name); {
+	case meant != nil && meant.Kind != wanted.Kind:
+		f.Summary += fmt.Sprintf(", only %s", meant.Ref)
+		f.Detail, f.Fix = fmt.Sprintf("A %s can depend only on another %[1]s.", o.Kind), "remove the item, or depend on a "+o.Kind
+		if meant.Parent != nil && meant.Parent.Kind == o.Kind && meant.Parent != o.walked() {
+			f.Fix = fmt.Sprintf("depend on %s, which applies it", meant.Parent.Ref)
+		}
+	case meant != nil:
+		value := map[string]string{"name": meant.Name, "namespace": meant.Namespace}[key]
+		f.Summary, f.Fix = fmt.Sprintf("%s; did you mean %s?", f.Summary, keyOf(meant.Ref)), fmt.Sprintf("write %s: %s", key, value)
+		if unsure == "" && o.canDependOn(meant) {
+			f.AllEdits = o.edits(item.Set(key, value))
+		}
+	case len(written) > 0:
+		f.Detail = fmt.Sprintf("%s has one of that name, but this cluster does not include that file.", written[0].File())
+	}
+	if unsure != "" {
+		f.hedge(fmt.Sprintf("It may come from elsewhere, as %s. If it does not, %s", unsure, f.Impact))
+	}
+	return o.unlessSure(f)
+}
+
+// nearOwner returns the one owner that a reference only just misses, and the key that would have to change.
+func (o owner) nearOwner(wanted cluster.Reference) (*judge.Owner, string) {
+	others := lists.Keep(o.Cluster.Owners, func(other *judge.Owner) bool {
+		return other != o.Owner && other.Site == o.Site && !slices.ContainsFunc(o.DependsOn, func(d cluster.Dependency) bool { return d.On == other.Owner })
+	})
+	if namesakes := lists.Keep(others, func(other *judge.Owner) bool { return other.Kind == wanted.Kind && other.Name == wanted.Name }); len(namesakes) == 1 {
+		return namesakes[0], "namespace"
+	}
+	neighbours := lists.Keep(others, func(other *judge.Owner) bool { return other.Kind == wanted.Kind && other.Namespace == wanted.Namespace })
+	if near := nearest.To(wanted.Name, lists.Map(neighbours, func(other *judge.Owner) string { return other.Name })); near.Typo {
+		return neighbours[slices.IndexFunc(neighbours, func(other *judge.Owner) bool { return other.Name == near.Word })], "name"
+	}
+	if i := slices.IndexFunc(others, func(other *judge.Owner) bool { return other.Kind != wanted.Kind && other.Name == wanted.Name }); i >= 0 {
+		return others[i], "name"
+	}
+	return nil, "name"
+}
+
+// canDependOn reports that the dependency would make no loop, and would bring no finding on an owner that had no dependant.
+func (o owner) canDependOn(meant *judge.Owner) bool {
+	return !comesAfter(meant.Owner, o.walked(), map[*cluster.Owner]bool{}) &&
+		(len(meant.Dependants) > 0 || len(findMissingChecks(owner{meant})) == 0 && len(owner{meant}.unwaited()) == 0)
+}

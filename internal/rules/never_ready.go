@@ -1,0 +1,112 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fluxhealth/flux-health/internal/cluster"
+	"github.com/fluxhealth/flux-health/internal/flux"
+	"github.com/fluxhealth/flux-health/internal/judge"
+	"github.com/fluxhealth/flux-health/internal/manifest"
+	"github.com/fluxhealth/flux-health/internal/yamldoc"
+)
+
+var neverReady = Rule{
+	Name: "never-ready", Severity: Warning, onOwner: findNeverReady, needsCluster: true,
+	Summary: "The manifests show that a waited object cannot become ready",
+}
+
+var (
+	kindClaim        = schema.GroupKind{Kind: "PersistentVolumeClaim"}
+	kindStorageClass = schema.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}
+)
+
+func findNeverReady(o owner) []Finding {
+	var findings []Finding
+	for _, target := range o.Waited {
+		var f *Finding
+		switch kind := target.GroupKind(); {
+		case target.Object == nil || o.Suspended:
+		case kind == manifest.Kustomization && target.Object.Value("spec", "suspend") == true:
+			f = o.suspendedChild(target) // Flux runs no entry either before the generation is observed
+		case kind == kindClaim && o.EntryFor(kind) == nil:
+			f = o.unboundClaim(target)
+		}
+		if f != nil {
+			f.About = target.String()
+			findings = append(findings, o.unlessSure(*f))
+		}
+	}
+	return findings
+}
+
+func (o owner) suspendedChild(child judge.Target) *Finding {
+	f := o.onWaited(child)
+	f.Summary = fmt.Sprintf("the wait covers %s, which is suspended", child.Ref)
+	f.Detail = "A Kustomization that is created suspended is never observed, so it stays InProgress. One that was Ready before it was suspended passes."
+	f.Impact, f.Fix = "In a new cluster, "+o.timesOut(child.Ref), "leave it out of the build while it is suspended, or wait for the other objects with healthChecks"
+	return &f
+}
+
+func (o owner) unboundClaim(claim judge.Target) *Finding {
+	class := o.storageClassOf(claim.Object)
+	if class == nil || class.Text("volumeBindingMode") != "WaitForFirstConsumer" || claim.Object.Text("spec", "volumeName") != "" || !o.Complete ||
+		claim.Object.Text("metadata", "annotations", "volume.kubernetes.io/selected-node") != "" {
+		return nil
+	}
+	var later []string
+	for _, kind := range o.Cluster.Kinds() {
+		for _, object := range o.Cluster.Objects(kind) {
+			switch {
+			case object.Site != o.Target || !o.mayUse(object, claim):
+			case object.AppliedBy == nil || !startsAfter(object.AppliedBy, o.walked(), map[*cluster.Owner]bool{}):
+				return nil
+			default:
+				later = append(later, object.Ref().String())
+			}
+		}
+	}
+	if later == nil && !o.Cluster.KnownInFull() {
+		return nil
+	}
+	f := o.onWaited(claim)
+	f.Summary = fmt.Sprintf("the wait covers %s, which stays Pending until a Pod uses it", claim.Ref)
+	f.Detail = fmt.Sprintf("Its StorageClass %s binds a claim only for its first consumer, and nothing in this cluster's files uses it.", class.Name())
+	if later != nil {
+		f.Detail = fmt.Sprintf("Its StorageClass %s binds a claim only for its first consumer, and %s is applied only once this wait has passed.", class.Name(), slices.Min(later))
+	}
+	f.Impact = o.timesOut(claim.Ref)
+	f.Fix = "apply the claim together with its consumer, or add an entry for PersistentVolumeClaim with current: status.phase in ['Pending', 'Bound']"
+	return &f
+}
+
+func (o owner) storageClassOf(claim *manifest.Object) *manifest.Object {
+	name, isNamed := claim.Text("spec", "storageClassName"), claim.Value("spec", "storageClassName") != nil
+	for _, class := range o.Cluster.Objects(kindStorageClass) {
+		isDefault := class.Text("metadata", "annotations", "storageclass.kubernetes.io/is-default-class") == "true"
+		if class.Site == o.Target && (isNamed && class.Name() == name || !isNamed && isDefault) {
+			return class.Object
+		}
+	}
+	return nil
+}
+
+// mayUse errs toward yes: a chart or a StatefulSet can use a claim whose name its manifest does not hold.
+func (o owner) mayUse(object cluster.Object, claim judge.Target) bool {
+	kind := object.Kind()
+	namespace := cmp.Or(object.Text("spec", "targetNamespace"), object.Namespace())
+	switch {
+	case kind == kindClaim || kind != manifest.HelmRelease && flux.ProjectOf(kind.Group) != "" && flux.ProjectOf(kind.Group) != flux.Kubernetes:
+		return false
+	case namespace != claim.Namespace && namespace != "" && claim.Namespace != "" && kind.Kind != "PersistentVolume":
+		return false
+	case kind == manifest.HelmRelease || kind.Kind == "StatefulSet" && strings.Contains(claim.Name, object.Name()):
+		return true
+	}
+	return kind.Kind != "Service" && yamldoc.Any(object.Get("spec"), func(node *yaml.Node) bool { return node.Value == claim.Name })
+}

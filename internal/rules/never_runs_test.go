@@ -1,0 +1,41 @@
+package rules_test
+
+import (
+	"testing"
+
+	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+func TestNeverRuns(t *testing.T) {
+	var (
+		object = testrepo.Object(secret, "")
+		block  = "healthCheckExprs:\n" + testrepo.Entry(secret, narrow, current)
+		listed = "healthChecks: [{apiVersion: external-secrets.io/v1, kind: ExternalSecret, name: demo, namespace: demo}]\n"
+		job    = "healthCheckExprs:\n" + testrepo.Entry("batch/v1/Job", "current: status.succeeded > 0")
+	)
+	release := func(spec string) testrepo.Files {
+		return testrepo.Demo("", testrepo.Release("app")+testrepo.Indent(2, spec+block))
+	}
+	checkRule(t, "never-runs", map[string]ruleCase{
+		"no wait": {files: testrepo.Demo(block, object), level: lint.Error, at: "apiVersion", says: "neither wait: true nor healthChecks"},
+		"what waits behind it": {
+			files: testrepo.Demo("healthCheckExprs:\n"+testrepo.Entry(secret, broad, current), object), level: lint.Error, says: "Once it is wired: failed matches",
+		},
+		"a chart's object":      {files: testrepo.Demo("wait: true\n"+block, testrepo.Release("app")), level: lint.Error, says: "move the entry to its HelmRelease"},
+		"wait ignores the list": {files: testrepo.Demo("wait: true\n"+listed+block, testrepo.Release("app")), level: lint.Error, says: "ignore healthChecks"},
+		"a misspelt kind": {
+			files: testrepo.Demo(waits+testrepo.Entry(secret+"s", current), object), level: lint.Error, at: "ExternalSecrets", says: "write kind: ExternalSecret",
+		},
+		"a Job":                        {files: testrepo.Demo("wait: true\n"+job, testrepo.Object("batch/v1/Job", "")), level: lint.Error, says: "its own reader"},
+		"the legacy wait":              {files: release("waitStrategy: {name: legacy}\n"), level: lint.Error, says: "legacy"},
+		"waiting disabled":             {files: release("install: {disableWait: true}\nupgrade: {disableWait: true}\n"), level: lint.Error, says: "disableWait"},
+		"disabled on install only":     {files: release("install: {disableWait: true}\n")},
+		"a Job under an account":       {files: testrepo.Demo("wait: true\nserviceAccountName: ci\n"+job, testrepo.Object("batch/v1/Job", ""))},
+		"listed":                       {files: testrepo.Demo(listed+block, testrepo.Release("app"))},
+		"a wait that a variable gives": {files: testrepo.Demo("wait: ${WAIT}\n"+block, object)},
+		"a build that is not all here": {
+			files: testrepo.Demo("wait: true\n"+block, testrepo.Release("app")).With("apps/demo/kustomization.yaml", "resources: [objects.yaml, 'https://example.invalid/more.yaml']\n"),
+		},
+	})
+}

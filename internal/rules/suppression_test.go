@@ -1,0 +1,62 @@
+package rules_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+// Users store these comments, so each form must work in every later release.
+func TestSuppressionForms(t *testing.T) {
+	const comment = "# flux-health ignore flap-prone: we want every blip"
+	object, entry := testrepo.Object(secret, ""), testrepo.Entry(secret, broad, current)
+	patch := "resources: [demo.yaml]\npatches:\n" + testrepo.Patch("Kustomization", "", waits+testrepo.Entry(secret, comment, broad, current))
+	for name, files := range map[string]testrepo.Files{
+		"above the clause":   testrepo.Checked(secret, comment, broad, current),
+		"after the clause":   testrepo.Checked(secret, broad+" "+comment, current),
+		"on a block scalar":  testrepo.Checked(secret, "failed: >- "+comment, "  "+testrepo.NotReady, current),
+		"above the entry":    testrepo.Demo(waits+"  "+comment+"\n"+entry, object),
+		"on the kind":        testrepo.Demo(waits+strings.Replace(entry, "ExternalSecret", "ExternalSecret "+comment, 1), object),
+		"on the block":       testrepo.Demo("wait: true\n"+comment+"\nhealthCheckExprs:\n"+entry, object),
+		"inside a patch":     testrepo.Demo("", object).With(testrepo.Cluster+"/kustomization.yaml", patch),
+		"with several rules": testrepo.Demo(waits+"  # flux-health ignore flap-prone, false-ready: a test\n"+testrepo.Entry(secret, "failed: status.conditions.exists(c, c.reason == 'SecretSyncedError')", `current: "true"`), object),
+	} {
+		t.Run(name, func(t *testing.T) {
+			report := run(t, files, lint.Options{})
+			assert.Len(t, report.Checks, 1)
+			assert.Empty(t, outline(report))
+		})
+	}
+}
+
+func TestSuppressionCoversOnlyItsEntry(t *testing.T) {
+	entries := "  # flux-health ignore flap-prone: why\n" + testrepo.Entry(secret, broad, current) + testrepo.Entry(mariadb, broad, current)
+	found := ofRule(run(t, testrepo.Demo(waits+entries, testrepo.Object(secret, ""), testrepo.Object(mariadb, "")), lint.Options{}), "flap-prone")
+	if assert.Len(t, found, 1) {
+		assert.Contains(t, found[0].About, "MariaDB")
+	}
+}
+
+func FuzzSuppression(f *testing.F) {
+	for _, seed := range []string{"flux-health ignore flap-prone: why", "flux-health ignore a,b , c:", "flux-health: disable", "flux-health ignore é\u2028"} {
+		f.Add(seed, false)
+		f.Add(seed, true)
+	}
+	f.Fuzz(func(t *testing.T, text string, above bool) {
+		lines := []string{broad + " # " + text, current}
+		if above {
+			lines = []string{"# " + text, broad, current}
+		}
+		report := run(t, testrepo.Checked(secret, lines...), lint.Options{})
+		for _, finding := range report.Findings {
+			assert.Positive(t, min(finding.Line, finding.Column))
+		}
+		if !strings.Contains(text, "flap-prone") && !strings.ContainsAny(text, "\n\r\u0085\u2028\u2029") {
+			assert.NotZero(t, len(ofRule(report, "flap-prone"))+len(ofRule(report, "build-failed")), "a comment that names no rule hid a finding")
+		}
+	})
+}

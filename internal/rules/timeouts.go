@@ -1,0 +1,82 @@
+package rules
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/fluxhealth/flux-health/internal/cluster"
+	"github.com/fluxhealth/flux-health/internal/flux"
+	"github.com/fluxhealth/flux-health/internal/words"
+)
+
+const (
+	// longWait is the most that a fix may let a fault hold an owner, and with it the commit that would correct the fault.
+	longWait       = 10 * time.Minute
+	advisedTimeout = 5 * time.Minute
+	advisedRetry   = time.Minute
+)
+
+func (o owner) waitIsLong() bool {
+	return (o.Timeout == 0 || o.Timeout > longWait) && !o.GateOn(flux.CancelHealthCheckOnNewRevision)
+}
+
+// ownWait returns how long an owner may take once it starts, or 0 where it does not wait or that is not known.
+func ownWait(waited *cluster.Owner) time.Duration {
+	if waited.Release != nil && !waited.Release.WaitDisabled || waited.Release == nil && waited.Waits() {
+		return waited.Timeout
+	}
+	return 0
+}
+
+// bounds lists the settings that a Kustomization lacks for a fault to be reported soon, and to be looked at again soon.
+func (o owner) bounds() [][2]string {
+	if !o.IsKustomization() {
+		return nil
+	}
+	var settings [][2]string
+	timeout := advisedTimeout
+	for _, waited := range o.WaitsFor() {
+		timeout = max(timeout, ownWait(waited))
+	}
+	if o.Object.Get("spec", "timeout") == nil && o.Timeout > max(timeout, longWait) {
+		settings = append(settings, [2]string{"timeout", words.Duration(timeout)})
+	}
+	if o.Object.Get("spec", "retryInterval") == nil {
+		settings = append(settings, [2]string{"retryInterval", words.Duration(advisedRetry)})
+	}
+	return settings
+}
+
+// withBoundedWait adds the edits that keep the wait short, where it would be long. It returns nil if they cannot be made.
+func (o owner) withBoundedWait(edits []Edit) []Edit {
+	if !o.waitIsLong() {
+		return edits
+	}
+	for _, setting := range o.bounds() {
+		more := o.edits(o.Text.Set([]string{"spec"}, setting[0], setting[1]))
+		if more == nil {
+			return nil
+		}
+		edits = append(edits, more...)
+	}
+	return edits
+}
+
+// faultsWait ends the advice to fail on less.
+func (o owner) faultsWait(which string) string {
+	advice := fmt.Sprintf("%s then wait out %s", which, o.timeout())
+	var settings []string
+	for _, setting := range o.bounds() {
+		settings = append(settings, setting[0]+": "+setting[1])
+	}
+	if o.waitIsLong() && o.Timeout > 0 {
+		advice += ", which also holds back the commit that would correct them"
+		if len(settings) == 0 || o.Object.Get("spec", "timeout") != nil {
+			settings = append([]string{"a shorter timeout"}, settings...)
+		}
+	}
+	if len(settings) == 0 {
+		return advice
+	}
+	return advice + ", so set " + words.List(settings, "and", 2)
+}

@@ -1,0 +1,184 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fluxhealth/flux-health/internal/cluster"
+	"github.com/fluxhealth/flux-health/internal/flux"
+	"github.com/fluxhealth/flux-health/internal/judge"
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/manifest"
+	"github.com/fluxhealth/flux-health/internal/words"
+)
+
+func list(items []string, conjunction string) string { return words.List(items, conjunction, 3) }
+
+func keyOf(ref manifest.Ref) string { return strings.TrimPrefix(ref.Namespace+"/"+ref.Name, "/") }
+
+func keys(refs []manifest.Ref) string { return list(lists.Map(refs, keyOf), "and") }
+
+func refsOf(owners []*cluster.Owner) []manifest.Ref {
+	return lists.Map(owners, func(one *cluster.Owner) manifest.Ref { return one.Ref })
+}
+
+func dependants(owners []*cluster.Owner) string {
+	return fmt.Sprintf("%s (%s)", words.Count(len(owners), "dependant"), keys(refsOf(owners)))
+}
+
+// fallout says what a failure of the owner's wait does, as the end of a sentence.
+func (o owner) fallout(failure cluster.Failure) string {
+	parts := []string{"fails " + o.String()}
+	if release := o.Release; release != nil {
+		parts = []string{"fails the install or upgrade of " + o.String()}
+		switch {
+		case release.Retries || o.GateOn(flux.DefaultToRetryOnFailure) && !release.Remediates:
+			parts = append(parts, "has it tried again")
+		case release.Remediates:
+			parts = append(parts, "starts its remediation")
+		default:
+			parts = append(parts, "leaves it failed until its spec or chart changes")
+		}
+	}
+	if len(o.Dependants) > 0 {
+		parts = append(parts, "holds back "+dependants(o.Dependants))
+	}
+	if alerts := o.Alerts(failure); len(alerts) > 0 {
+		parts = append(parts, "reaches "+words.Plural(len(alerts), "Alert")+" "+keys(alerts))
+	}
+	return words.List(parts, "and", len(parts))
+}
+
+func (o owner) timeout() string {
+	if o.Timeout == 0 {
+		return "the timeout"
+	}
+	return "timeout: " + words.Duration(o.Timeout)
+}
+
+// timesOut is the impact of an object that is never Current.
+func (o owner) timesOut(object manifest.Ref) string {
+	return fmt.Sprintf("Flux waits out %s, which %s.", o.timeout(), o.fallout(cluster.Failure{Object: object, TimedOut: true}))
+}
+
+func (o owner) stalled() string {
+	return "Flux stalls " + o.String() + " with InvalidCELExpression, and applies nothing."
+}
+
+func (o owner) refused() string {
+	return "The API server refuses " + o.String() + ", so the Kustomization that applies it fails."
+}
+
+// runs names the cluster's Flux, and where that was said.
+func (o owner) runs() string {
+	version := o.Cluster.Flux.Version
+	if version.From == "" {
+		return "Flux " + version.String()
+	}
+	return fmt.Sprintf("Flux %s (%s)", version, version.From)
+}
+
+// object names one that the entry judges, for the message of an event.
+func (e entry) object() manifest.Ref {
+	for _, k := range e.Kinds {
+		if len(k.Targets) > 0 {
+			return k.Targets[0].Ref
+		}
+	}
+	return manifest.Ref{Kind: e.GroupKind.Kind, Namespace: cmp.Or(e.owner.Object.Text("spec", "targetNamespace"), e.owner.Namespace), Name: e.owner.Name}
+}
+
+// neverPasses is the impact of a check that is never Current.
+func (e entry) neverPasses() string {
+	if e.Dependency != nil {
+		return fmt.Sprintf("Flux holds %s back for ever, and applies nothing of it.", e.owner.Ref)
+	}
+	return e.owner.timesOut(e.object())
+}
+
+// alwaysErrors is the impact of a clause that parses and then cannot be evaluated.
+func (e entry) alwaysErrors() string {
+	if e.Dependency != nil {
+		return "Wherever Flux reaches it, the expression errors. " + e.neverPasses()
+	}
+	return "Wherever Flux reaches it, the clause errors and the verdict is Unknown. " + e.neverPasses()
+}
+
+// failsAtOnce is the impact of a Failed verdict. It starts with the poll that sees it.
+func (e entry) failsAtOnce(poll string) string {
+	fallout := e.owner.fallout(cluster.Failure{Object: e.object()})
+	if e.owner.Player().DisableFailFast {
+		return fmt.Sprintf("Even under DisableFailFastBehavior, %s %s once nothing else in the wait is in progress.", strings.ToLower(poll[:1])+poll[1:], fallout)
+	}
+	return fmt.Sprintf("%s %s.", poll, fallout)
+}
+
+// passesEarly is the impact of a check that is Current too soon.
+func (e entry) passesEarly() string {
+	switch {
+	case e.Dependency != nil:
+		return fmt.Sprintf("Flux goes on to apply %s.", e.owner.Ref)
+	case len(e.owner.Dependants) > 0:
+		return fmt.Sprintf("%s reports Ready and releases %s.", e.owner.Ref, dependants(e.owner.Dependants))
+	}
+	return e.owner.String() + " reports Ready, and nothing alerts."
+}
+
+// state says which state a row is, naming the kind where the entry covers a group.
+func (e entry) state(k *judge.Kind, row judge.Row) string {
+	if e.GroupKind.Kind == "" {
+		return k.Kind + " " + row.Shape.Label
+	}
+	return words.Capital(row.Shape.Label)
+}
+
+// operatorOf names a kind's operator with its version, as in "external-secrets 2.11.0".
+func operatorOf(k *judge.Kind) string {
+	return strings.TrimSpace(k.Catalogued.Operator.Name + " " + k.Catalogued.Version)
+}
+
+// standIn says which version was judged in the place of one outside the catalogue, as a sentence to append.
+func standIn(k *judge.Kind) string {
+	switch kind := k.Catalogued; {
+	case kind != nil && kind.Newer:
+		return fmt.Sprintf(" Version %s is newer than the catalogue, and was judged as %s.", kind.Version, kind.Operator.Newest())
+	case kind != nil && kind.Older:
+		return fmt.Sprintf(" Version %s is older than the catalogue, and was judged as %s.", kind.Version, kind.Operator.Versions[0])
+	}
+	return ""
+}
+
+// shown gives a row's shape by its ID and meaning, and counts the other states that show the same.
+func shown(k *judge.Kind, rows []judge.Row) string {
+	labels := lists.Distinct(lists.Map(rows, func(row judge.Row) string { return row.Shape.Label }))
+	shape := rows[0].Shape
+	text := fmt.Sprintf("Shape %s: %s", shape.ID[strings.LastIndexByte(shape.ID, '/')+1:], strings.TrimSuffix(shape.Meaning, ".")+".")
+	if shape.Unconfirmed {
+		text += " Its class is unconfirmed."
+	}
+	if len(labels) > 1 {
+		text += " Likewise " + words.List(labels[1:], "and", 2) + "."
+	}
+	return text + standIn(k)
+}
+
+// Wiring sums up how an owner waits, as in "wait: true".
+func Wiring(o *cluster.Owner) string {
+	switch {
+	case o.Release != nil && o.Release.Strategy == "legacy":
+		return "waitStrategy: legacy"
+	case o.Release != nil && o.Release.WaitDisabled:
+		return "disableWait: true"
+	case o.Release != nil:
+		return "waits on install and upgrade"
+	case o.Wait:
+		return "wait: true"
+	case len(o.Listed) == 0:
+		return "neither wait nor healthChecks"
+	}
+	names := lists.Map(o.Listed, cluster.Reference.String)
+	slices.Sort(names)
+	return "healthChecks: " + strings.Join(names, ", ")
+}
