@@ -43,9 +43,9 @@ func rejects(row judge.Row) bool { return row.Mistake() == eval.Rejects }
 // comesBeforeReady reports a state that lasts only until the operator's first look: no status yet, or none of the
 // Ready condition that it goes on to write while it is still at work.
 func comesBeforeReady(k *judge.Kind, row judge.Row) bool {
-	return row.Shape.Class == shapes.Progressing && (row.HasNoStatus() || slices.ContainsFunc(k.Rows, func(other judge.Row) bool {
-		return other.Shape.Class == shapes.Progressing && other.Verdict == eval.InProgress && !other.HasNoStatus() &&
-			slices.Contains(other.Shape.ValuesAt("status.conditions[].type"), any("Ready"))
+	hasReady := func(row judge.Row) bool { return slices.Contains(row.Shape.ValuesAt("status.conditions[].type"), any("Ready")) }
+	return row.Shape.Class == shapes.Progressing && (row.HasNoStatus() || !hasReady(row) && slices.ContainsFunc(k.Rows, func(other judge.Row) bool {
+		return other.Shape.Class == shapes.Progressing && other.Verdict == eval.InProgress && hasReady(other)
 	}))
 }
 

@@ -96,7 +96,7 @@ func (e entry) neverWritten(group []strayValue) string {
 
 func describeStrays(group []strayValue) (detail, fix string) {
 	stray := group[0]
-	detail = fmt.Sprintf("%s is one of %e.", stray.path, words.List(stray.written, "or", 8))
+	detail = fmt.Sprintf("%s is one of %s.", stray.path, words.List(stray.written, "or", 8))
 	fix = "use one of those values, or remove the test"
 	if _, isString := stray.literal.Value.(string); !isString {
 		detail += " Each is a string."
@@ -104,7 +104,7 @@ func describeStrays(group []strayValue) (detail, fix string) {
 		fix = fmt.Sprintf("use one of those values (the nearest is '%s'), or remove the test", near.Word)
 	}
 	if stray.elsewhere != nil {
-		detail = fmt.Sprintf("It is written only %e. Here %s", stray.elsewhere, detail)
+		detail = fmt.Sprintf("It is written only %s. Here %s", stray.elsewhere, detail)
 		fix = "remove the test, or run a version that writes it; if the version is wrong here, pass --operator-version"
 	}
 	if stray.meant != "" {
