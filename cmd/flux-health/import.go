@@ -35,7 +35,7 @@ file. Each state that a check could tell apart is one shape, with private values
 		switch {
 		case err != nil:
 			return err
-		case *file != "":
+		case *file != "" && *file != "-":
 			return writeNew(*file, text)
 		}
 		_, err = command.OutOrStdout().Write(text)

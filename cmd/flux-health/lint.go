@@ -104,6 +104,9 @@ func (r *repository) findings(ctx context.Context, mend bool) (report.Lint, erro
 }
 
 func (r *repository) fix(ctx context.Context, wanted func(*lint.Report) []lint.Finding) (*lint.Report, []lint.Finding, error) {
+	if r.rendered {
+		return nil, nil, errors.New("--fix changes files, so it does not go with a pipe")
+	}
 	makePlan := fix.Make
 	if r.index != nil {
 		makePlan = r.planStaged
@@ -133,7 +136,7 @@ func writeFindings(command *cobra.Command, out *output, result report.Lint) erro
 	if err != nil {
 		return err
 	}
-	if out.format.value == formatGitLab && out.file == "" { // the format has no place for them
+	if out.format.value == formatGitLab && out.toStdout() { // the format has no place for them
 		for _, skipped := range result.Skipped {
 			say(command.ErrOrStderr(), "not analysed: %s: %s", skipped.Path, skipped.Reason)
 		}

@@ -40,13 +40,15 @@ type output struct {
 
 func addOutput(command *cobra.Command, formats ...string) *output {
 	o := &output{format: addChoice(command, "format", "the output format", formats...)}
-	command.Flags().StringVarP(&o.file, "output", "o", "", "write the format to `FILE`, and keep the text on the terminal")
+	command.Flags().StringVarP(&o.file, "output", "o", "", "write the format to `FILE`, and keep the text on the terminal; - is standard output")
 	return o
 }
 
+func (o *output) toStdout() bool { return o.file == "" || o.file == "-" }
+
 // write sends the chosen format to standard output or, with --output, to the file while the text goes to standard output.
 func (o *output) write(stdout io.Writer, formats map[string]func(io.Writer) error) error {
-	if o.file == "" {
+	if o.toStdout() {
 		return formats[o.format.value](stdout)
 	}
 	var content bytes.Buffer

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"testing/fstest"
 
 	"github.com/spf13/cobra"
 
@@ -62,25 +61,22 @@ type repository struct {
 }
 
 func (f *walkFlags) open(command *cobra.Command, paths []string) (*repository, error) {
-	r := &repository{flags: f, rendered: slices.Contains(paths, "-"), stderr: command.ErrOrStderr()}
+	r := &repository{flags: f, rendered: slices.ContainsFunc(paths, isPiped), stderr: command.ErrOrStderr()}
 	if command.Flags().Changed("base") && f.base == "" {
 		return nil, errors.New("--base is empty; name a revision, such as origin/main")
 	}
 	if r.rendered {
 		if len(paths) > 1 || f.base != "" {
-			return nil, errors.New("- reads standard input, and goes with neither another path nor --base")
+			return nil, errors.New("standard input, or a pipe, goes with neither another path nor --base")
 		}
 		if f.staged {
 			return nil, errors.New("--staged reads git's index, so it does not go with standard input")
 		}
-		text, err := io.ReadAll(io.LimitReader(command.InOrStdin(), maxStdinBytes+1))
+		files, err := readPiped(command.InOrStdin(), r.stderr, paths[0])
 		if err != nil {
 			return nil, err
 		}
-		if len(text) > maxStdinBytes {
-			return nil, fmt.Errorf("%s: over the limit of %d MiB on standard input", stdinName, maxStdinBytes>>20)
-		}
-		r.files, paths = fstest.MapFS{stdinName: {Data: text}}, nil
+		r.files, paths = files, nil
 	}
 	opened, err := openCheckout(paths)
 	if err != nil {
