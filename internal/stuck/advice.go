@@ -52,17 +52,18 @@ func (e *examiner) waitNotes(result Owner, o *owner) []string {
 		add(result.clear(), "This is not a wait.")
 		return append(notes, e.emptyGates(o)...)
 	}
-	acting := result.State == ActionFailed || result.State == Reconciling && !o.isKustomization() && (o.isRelease() || o.waits())
+	acting := result.State == ActionFailed || result.State == Reconciling && !o.is("Healthy") && (o.isRelease() || o.waits())
 	if result.State != Waiting && result.State != WaitFailed && !acting {
 		return nil
 	}
+	remediated := result.State == ActionFailed && o.is("Remediated")
 	noInventory := o.Status.Inventory == nil && (o.Spec.Wait || !o.isKustomization())
 	add(o.Spec.Wait && len(o.Spec.HealthChecks) > 0, "With wait: true, Flux ignores its healthChecks.")
 	add(o.Spec.KubeConfig != nil, "Its objects are in the cluster of its spec.kubeConfig. Get them from there, and name both dumps.")
 	add(noInventory, "It has no inventory, so only objects in the dump that have its labels were judged.")
 	add(e.legacyWait(o) && !result.clear(), "Helm's own code waits for this release. The verdicts are those of kstatus, which may differ.")
-	add(o.is("Remediated"), "It was rolled back or uninstalled, so its objects are no longer those that failed.")
-	add(result.clear() && !noInventory && !o.is("Remediated") && result.Passed > 0, "Nothing holds its wait now.")
+	add(remediated, "It was rolled back or uninstalled, so its objects are no longer those that failed.")
+	add(result.clear() && !noInventory && !remediated && result.Passed > 0, "Nothing holds its wait now.")
 	return append(notes, e.emptyGates(o)...)
 }
 

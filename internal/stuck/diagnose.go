@@ -35,12 +35,14 @@ func (e *examiner) diagnose(ctx context.Context, o *owner) *diagnosis {
 		d.Notes = e.refusals(o)
 	case Ready, Waiting, WaitFailed, ActionFailed:
 		e.examineWait(ctx, d, e.targets(o))
-	case ApplyFailed, Reconciling:
-		if o.isKustomization() {
-			e.examineWait(ctx, d, e.stagedTargets(o))
-		} else if d.State == Reconciling {
-			e.examineWait(ctx, d, e.targets(o))
+	case ApplyFailed:
+		e.examineWait(ctx, d, e.stagedTargets(o))
+	case Reconciling:
+		targets := e.stagedTargets(o)
+		if !o.is("Healthy") { // else the last wait passed, and this is likely routine
+			targets = lists.Distinct(append(targets, e.targets(o)...))
 		}
+		e.examineWait(ctx, d, targets)
 	default:
 	}
 	return d

@@ -38,7 +38,7 @@ type owner struct {
 		Steps                            []struct{}
 	}
 	Status struct {
-		ObservedGeneration                         int64
+		ObservedGeneration                         *int64
 		Conditions                                 []condition
 		Inventory                                  *struct{ Entries []struct{ ID string } }
 		LastAppliedRevision, LastAttemptedRevision string
@@ -98,9 +98,14 @@ func (o *owner) condition(conditionType string) condition {
 
 func (o *owner) is(conditionType string) bool { return o.condition(conditionType).Status == "True" }
 
-// ready is Flux's built-in test of a dependency.
+// ready is Flux's built-in test of a dependency. A ResourceSet has the generation only in its conditions.
 func (o *owner) ready() bool {
-	return o.is("Ready") && o.Status.ObservedGeneration == o.object.GetGeneration()
+	generation := o.object.GetGeneration()
+	observed := cmp.Or(o.condition("Ready").ObservedGeneration, generation)
+	if o.Status.ObservedGeneration != nil {
+		observed = *o.Status.ObservedGeneration
+	}
+	return o.is("Ready") && (observed == generation || generation == 0)
 }
 
 func (o *owner) suspended() bool {

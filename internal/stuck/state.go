@@ -17,6 +17,7 @@ var stateByReason = map[string]State{
 	"SourceNotReady":       SourceFailed,
 	"BuildFailed":          BuildFailed,
 	"ReconciliationFailed": ApplyFailed,
+	"RetryAfterInterval":   ActionFailed,
 	"InstallFailed":        ActionFailed,
 	"UpgradeFailed":        ActionFailed,
 	"RollbackSucceeded":    ActionFailed,
@@ -34,7 +35,7 @@ func (o *owner) state() State {
 		return Ready
 	case o.suspended():
 		return Suspended
-	case ready.Status == "True", ready.Status == "" && !o.is("Reconciling"):
+	case (ready.Status == "True" || ready.Status == "") && !o.is("Reconciling"):
 		return Unobserved
 	case ready.Status != "False" && o.condition("Healthy").Status == "Unknown":
 		return Waiting

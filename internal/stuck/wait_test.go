@@ -121,6 +121,15 @@ func TestWaits(t *testing.T) {
 			roots: base, says: list("Not in the dump, and so not judged: Deployment a/x"), omits: list("does not exist,"),
 		},
 		"Ready, with its objects outside the dump": {dump: list(waitingFor(widgetID, "", passed)), says: list("Not looked at: 1 object")},
+		"between two tries": {
+			dump: list(waitingFor(widgetID, "", `observedGeneration: -1, conditions: [{type: Ready, status: Unknown}, {type: Healthy, status: "False"}]`),
+				widget(condition("Ready", "False"))),
+			roots: list("base reconciling"), says: list("Widget demo/w is InProgress"),
+		},
+		"a routine reconciliation": {
+			dump:  list(waitingFor(widgetID, "", `observedGeneration: 1, conditions: [{type: Ready, status: Unknown}, {type: Healthy, status: "True"}]`)),
+			roots: list("base reconciling"), omits: list("kubectl"),
+		},
 		"a ResourceSet": {
 			dump:  list(resourceSet("demo/set", "wait: true", applied(notReady("ReconciliationFailed"), widgetID)), widget(condition("Stalled", "True"))),
 			roots: list("set action-failed"), says: list("Widget demo/w is Failed"),
