@@ -6,16 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fluxhealth/flux-health/internal/compare"
-	"github.com/fluxhealth/flux-health/internal/fix"
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/report"
 	"github.com/fluxhealth/flux-health/lint"
@@ -34,29 +30,31 @@ context, and narrows what is reported. - reads manifests from standard input.`,
 	flags := addWalkFlags(command, "report only the findings that are new since `REV`")
 	out := addOutput(command, formatText, formatJSON, formatSARIF, formatGitHub, formatGitLab, formatJUnit)
 	failOn := addChoice(command, "fail-on", "the level from which findings give exit status 1", string(lint.Error), string(lint.Warning), string(lint.Note))
-	certain := command.Flags().Bool("fix", false, "apply the fixes that are certain")
-	command.Flags().BoolVar(&flags.fixAll, "fix-all", false, "also apply the fixes that take judgement")
+	fixing := addFixFlags(command)
 	command.Flags().BoolVar(&flags.staged, "staged", false, "lint what git commit would record, in place of the work tree")
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		mend := *certain || flags.fixAll
-		if mend && slices.Contains(paths, "-") {
-			return errors.New("--fix changes files, so it does not go with standard input")
+		if err := fixing.validate(paths, out); err != nil {
+			return err
 		}
 		repo, err := flags.open(command, paths)
 		if err != nil {
 			return err
 		}
-		result, err := repo.findings(command.Context(), mend)
+		result, err := repo.findings(command.Context(), fixing)
 		if err = cmp.Or(err, repo.close()); err != nil {
 			return err
 		}
 		repo.warnOfGit()
 		result.FailOn = lint.Severity(failOn.value)
-		if err := writeFindings(command, out, result); err != nil {
+		write := writeFindings
+		if fixing.diff {
+			write = fixing.writePatch
+		}
+		if err := write(command, out, result); err != nil {
 			return err
 		}
 		standing := result.Findings
-		if flags.staged { // a fix is in the work tree, so the commit still has the finding
+		if flags.staged || fixing.diff { // the files that were linted still have what was fixed
 			standing = slices.Concat(standing, result.Fixed)
 		}
 		if slices.ContainsFunc(standing, func(f lint.Finding) bool { return f.Severity.AtLeast(result.FailOn) }) {
@@ -67,7 +65,7 @@ context, and narrows what is reported. - reads manifests from standard input.`,
 	return command
 }
 
-func (r *repository) findings(ctx context.Context, mend bool) (report.Lint, error) {
+func (r *repository) findings(ctx context.Context, fixing *fixer) (report.Lint, error) {
 	result := report.Lint{Versions: versions(), Base: r.flags.base}
 	var (
 		before = &lint.Report{}
@@ -81,15 +79,10 @@ func (r *repository) findings(ctx context.Context, mend bool) (report.Lint, erro
 	}
 	reported := func(report *lint.Report) []lint.Finding {
 		added, _ := compare.Findings(before.Findings, report.Findings)
-		for i, f := range added {
-			if r.flags.fixAll {
-				added[i].Edits = f.AllEdits
-			}
-		}
 		return lists.Keep(added, r.wantsFinding)
 	}
-	if mend {
-		after, result.Fixed, err = r.fix(ctx, reported)
+	if fixing.asked() {
+		after, result.Fixed, err = fixing.run(ctx, r, reported)
 	} else {
 		after, err = r.lint(ctx, r.files)
 	}
@@ -101,27 +94,6 @@ func (r *repository) findings(ctx context.Context, mend bool) (report.Lint, erro
 	result.Findings = reported(after)
 	result.Known = all - len(result.Findings)
 	return result, nil
-}
-
-func (r *repository) fix(ctx context.Context, wanted func(*lint.Report) []lint.Finding) (*lint.Report, []lint.Finding, error) {
-	if r.rendered {
-		return nil, nil, errors.New("--fix changes files, so it does not go with a pipe")
-	}
-	makePlan := fix.Make
-	if r.index != nil {
-		makePlan = r.planStaged
-	}
-	plan, err := makePlan(r.files, func(files fs.FS) (*lint.Report, error) { return r.lint(ctx, files) }, wanted)
-	if err != nil {
-		return nil, nil, err
-	}
-	// Elsewhere a signal ends the process at once, as nothing is on disk. Here it waits, so that no temporary file stays.
-	interrupted, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	if err := plan.Write(r.checkout.Root); err != nil {
-		return nil, nil, fmt.Errorf("--fix: %w", err)
-	}
-	return plan.Report, append([]lint.Finding{}, plan.Fixed...), context.Cause(interrupted)
 }
 
 func writeFindings(command *cobra.Command, out *output, result report.Lint) error {

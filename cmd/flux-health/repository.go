@@ -27,11 +27,11 @@ const (
 // walkFlags are those of the commands that read a repository.
 type walkFlags struct {
 	*catalogueFlags
-	roots                  []string
-	sources, variables     map[string]string
-	fluxVersion            *fluxVersionFlag
-	base                   string
-	probes, staged, fixAll bool
+	roots              []string
+	sources, variables map[string]string
+	fluxVersion        *fluxVersionFlag
+	base               string
+	probes, staged     bool
 	// defaults asks for the tables of the kinds that have no entry.
 	defaults bool
 }
