@@ -47,6 +47,8 @@ type Options struct {
 	Absent []Skipped
 	// Asks reports the paths that the caller cares about, which sets Caused in each finding and check.
 	Asks func(path string) bool
+	// Named lists paths that are read as manifests, whatever they are called, if they are files of YAML.
+	Named []string
 	// Rendered takes each file to be as the cluster has it, and follows no spec.path.
 	Rendered bool
 	// Probes adds the structural probes to the tables of catalogued kinds.
@@ -121,6 +123,7 @@ func (o Options) forWalk() cluster.Options {
 	}
 	return cluster.Options{
 		Roots: o.Roots, Sources: sources, Variables: o.Variables, Addresses: o.Remotes, Ignore: matcher(o.Ignore), Rendered: o.Rendered, Watch: o.Watch,
+		Named:  o.Named,
 		Absent: lists.Map(o.Absent, func(absent Skipped) cluster.Absent { return cluster.Absent{Path: absent.Path, Reason: absent.Reason} }),
 		FluxVersion: func(name string) cluster.Version {
 			pin := cmp.Or(o.Clusters[name].FluxVersion, o.FluxVersion)

@@ -125,6 +125,7 @@ func (r *repository) options(from *config.Config) (lint.Options, error) {
 	if !r.checkout.InScope(".") {
 		options.Asks = r.checkout.InScope
 	}
+	options.Named = r.checkout.Scope
 	for name, dir := range from.Sources {
 		options.Sources[name] = r.sourceAt(config.Clean(dir))
 	}

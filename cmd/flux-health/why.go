@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fluxhealth/flux-health/internal/flux"
 	"github.com/fluxhealth/flux-health/internal/report"
 	"github.com/fluxhealth/flux-health/internal/stuck"
 )
@@ -33,6 +34,10 @@ It never contacts a cluster, and prints nothing from a Secret.`,
 			return err
 		}
 		options := stuck.Options{Catalogue: s.catalogue, OperatorVersions: map[string]string{}, Flux: version.Selection, FluxFrom: "--flux-version", Name: *name}
+		if version.text == "" && s.config.FluxVersion != "" {
+			options.Flux, _ = flux.Resolve(s.config.FluxVersion) // it has been validated
+			options.FluxFrom = s.config.Name
+		}
 		for operator, pin := range s.pins(s.config) {
 			options.OperatorVersions[operator] = pin.Version
 		}

@@ -35,7 +35,7 @@ type sources struct {
 }
 
 func openSources(ctx context.Context, fsys fs.FS, options Options) (*sources, error) {
-	own, err := tree.Open(ctx, fsys, tree.Options{AnyName: options.Rendered})
+	own, err := tree.Open(ctx, fsys, tree.Options{AnyName: options.Rendered, Named: options.Named})
 	if err != nil {
 		return nil, err
 	}

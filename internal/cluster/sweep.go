@@ -43,6 +43,9 @@ func sweep(entryPoints *finder, total *summary) *Cluster {
 			s.skipMentions(file, "it is in a template; "+remedyRender)
 		}
 	}
+	for _, file := range s.artifact.NotYAML() {
+		total.problems.skip(file.Line(file.Faults()[0].Line), "the file is not YAML: "+file.Faults()[0].Err.Error())
+	}
 	for _, link := range s.artifact.LinksOutside() {
 		total.problems.skip(Position{File: link}, "the link leads outside the repository and is not followed; commit a copy")
 	}

@@ -39,6 +39,8 @@ type Options struct {
 	Label string
 	// AnyName takes every file for a manifest, whatever it is called.
 	AnyName bool
+	// Named lists paths that are taken for manifests, whatever they are called, if they are files of YAML.
+	Named []string
 }
 
 // Unreadable is a folder that could not be listed.
@@ -58,7 +60,7 @@ type Tree struct {
 	files   map[string]*File
 
 	dirs, submodules, workTrees []string
-	manifests                   []*File
+	manifests, notYAML          []*File
 	unreadable                  []Unreadable
 
 	// kept counts the bytes that files keep to spare a second read.
@@ -78,10 +80,22 @@ func Open(ctx context.Context, fsys fs.FS, options Options) (*Tree, error) {
 	for name, f := range t.files {
 		if options.AnyName || IsYAML(name) || path.Ext(name) == ".json" || f.IsKustomization() {
 			t.manifests = append(t.manifests, f)
+		} else if slices.Contains(options.Named, name) {
+			t.addNamed(f)
 		}
 	}
+	slices.SortFunc(t.notYAML, byPath)
 	slices.SortFunc(t.manifests, byPath)
 	return t, t.loadManifests(ctx)
+}
+
+// addNamed keeps a fault from counting as a broken manifest, since a list of changed files can name a README.
+func (t *Tree) addNamed(f *File) {
+	if len(f.Faults()) == 0 {
+		t.manifests = append(t.manifests, f)
+	} else {
+		t.notYAML = append(t.notYAML, f)
+	}
 }
 
 func byPath(a, b *File) int { return strings.Compare(a.path, b.path) }
@@ -213,6 +227,9 @@ func (t *Tree) Named(name string) *File {
 
 // Manifests returns its YAML, JSON and kustomization files, by path.
 func (t *Tree) Manifests() []*File { return t.manifests }
+
+// NotYAML returns the files of Options.Named that are no manifests by their names, and do not parse.
+func (t *Tree) NotYAML() []*File { return t.notYAML }
 
 // Marked returns a fresh list of the manifests that have one of the marks.
 func (t *Tree) Marked(wanted Mark) []*File {
