@@ -30,7 +30,7 @@ func (c *Checker) grade(rule Rule, findings []Finding) []Finding {
 }
 
 func (f *Finding) capAt(most Severity) {
-	if f.Severity == "" || f.Severity.AtLeast(most) {
+	if f.Severity.AtLeast(most) {
 		f.Severity = most
 	}
 }
