@@ -3,8 +3,11 @@ package cluster
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/manifest"
 	"github.com/fluxhealth/flux-health/internal/origin"
 	"github.com/fluxhealth/flux-health/internal/render"
@@ -25,8 +28,8 @@ type entryPoint struct {
 	// sync is the source that the entry point names as this repository, and syncRoot the folder at which that starts.
 	sync     manifest.Ref
 	syncRoot string
-	// given reports one that the user names.
-	given bool
+	// given reports one that the user names, and guessed one whose folder only fits a path with a variable.
+	given, guessed bool
 	// doubt says why it may be no cluster's entry point.
 	doubt Doubt
 }
@@ -138,7 +141,7 @@ func (f *finder) declaredPoints() []entryPoint {
 			continue
 		}
 		for _, one := range instancesIn(file) {
-			if point, ok := f.pointOfInstance(file, one); ok {
+			for _, point := range f.pointsOfInstance(file, one) {
 				points = appendEntryPoint(points, point)
 			}
 		}
@@ -177,12 +180,28 @@ func (f *finder) leadsNowhere(at Position, written string) {
 	f.problems.skip(at, fmt.Sprintf("the entry point %s %s, so its cluster could only be inferred; %s", written, why, remedy))
 }
 
+// mayBootstrap reports a Kustomization that can be a cluster's first: it depends on nothing, and nothing has to make its source.
+func mayBootstrap(object *manifest.Object) bool {
+	return object.Kind() == manifest.Kustomization && len(object.List("spec", "dependsOn")) == 0 && sourceOf(object).Kind != "ExternalArtifact"
+}
+
+// foldersFitting lists the folders that a path with variables may stand for, each variable for a part of one name.
+func (f *finder) foldersFitting(written string) []string {
+	pattern := variableInPath.ReplaceAllString(pathInSource(written), "*")
+	return lists.Keep(f.artifact.Dirs(), func(dir string) bool {
+		fits, _ := path.Match(pattern, dir) // a pattern that is malformed fits nothing
+		return fits && strings.Trim(pattern, "*/") != ""
+	})
+}
+
+var variableInPath = regexp.MustCompile(`\$\{[^}]*\}`)
+
 // appendSelfApplying adds the Kustomizations of a file that apply that very file, as a bootstrap does.
 func (f *finder) appendSelfApplying(points []entryPoint, file *tree.File) []entryPoint {
 	for _, object := range file.Objects() {
 		source, written := sourceOf(object), object.Text("spec", "path")
 		// The root of another repository holds this file no more than any other does.
-		if object.Kind() != manifest.Kustomization || pathInSource(written) == "." && source.Name != bootstrapName {
+		if !mayBootstrap(object) || pathInSource(written) == "." && source.Name != bootstrapName {
 			continue
 		}
 		isBootstrap := path.Base(file.Path()) == syncFileName && object.Name() == bootstrapName

@@ -18,10 +18,8 @@ func gapsOf(q *queue) []string {
 	switch {
 	case q.options.Rendered:
 		return []string{"only rendered manifests were given"}
-	case q.point.bootstrap == nil && !q.point.given:
+	case q.point.guessed || !q.point.given && slices.ContainsFunc(q.tasks, func(t *task) bool { return t.object == nil }):
 		gaps = append(gaps, "the repository does not declare this cluster's entry point")
-	case len(q.options.Absent) > 0:
-		gaps = append(gaps, q.options.Absent[0].Path+" is not checked out")
 	}
 	for _, t := range q.tasks {
 		name := "the entry point"
@@ -34,6 +32,8 @@ func gapsOf(q *queue) []string {
 		case t.object != nil && t.object.Kind() == manifest.HelmRelease:
 		case t.deadEnd != nil && t.deadEnd.kind == pathElsewhere:
 			gaps = append(gaps, name+" applies another source")
+		case t.lacks != "":
+			gaps = append(gaps, t.lacks+" is not checked out")
 		case t.otherRevision:
 			gaps = append(gaps, name+" applies another revision")
 		case !t.isComplete():

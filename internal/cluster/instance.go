@@ -61,8 +61,30 @@ func instancesOf(holder *manifest.Object) []*instance {
 	return all
 }
 
-// pointOfInstance returns the entry point that a FluxInstance names, with the Kustomization that the operator makes for it.
-func (f *finder) pointOfInstance(file *tree.File, one *instance) (entryPoint, bool) {
+// pointsOfInstance returns the entry point that a FluxInstance names or, where its path has a variable, each folder that fits.
+func (f *finder) pointsOfInstance(file *tree.File, one *instance) []entryPoint {
+	written := one.text("sync", "path")
+	point, path := f.pointOfInstance(file, one, written)
+	if point.isNamed() {
+		return []entryPoint{point}
+	}
+	if path == "" {
+		return nil
+	}
+	f.leadsNowhere(one.holder.At(), path)
+	var points []entryPoint
+	for _, dir := range f.foldersFitting(path) {
+		if point, _ = f.pointOfInstance(file, one, dir); point.isNamed() {
+			point.guessed = true
+			points = append(points, point)
+		}
+	}
+	return points
+}
+
+// pointOfInstance makes the Kustomization that the operator does, and follows its path. It returns that path too,
+// which is "" where a patch deletes the Kustomization.
+func (f *finder) pointOfInstance(file *tree.File, one *instance, written string) (_ entryPoint, path string) {
 	namespace := bootstrapName
 	if own := one.holder.Namespace(); own != "" && one.holder.Kind() == manifest.FluxInstance && !manifest.IsPlaceholder(own) {
 		namespace = own
@@ -72,7 +94,7 @@ func (f *finder) pointOfInstance(file *tree.File, one *instance) (entryPoint, bo
 		"apiVersion": manifest.Kustomization.Group + "/v1", "kind": manifest.Kustomization.Kind,
 		"metadata": map[string]any{"name": source.Name, "namespace": namespace},
 		"spec": map[string]any{
-			"interval": "10m", "path": one.text("sync", "path"), "prune": true,
+			"interval": "10m", "path": written, "prune": true,
 			"sourceRef": map[string]any{"kind": source.Kind, "name": source.Name},
 		},
 	}, file.Name())
@@ -81,12 +103,12 @@ func (f *finder) pointOfInstance(file *tree.File, one *instance) (entryPoint, bo
 	}
 	sync, problems := f.renderer.Patch(sync, one.patches())
 	if sync == nil {
-		return entryPoint{}, false
+		return entryPoint{}, ""
 	}
-	point, ok := f.pointAt(file, source, sync.Text("spec", "path"), func(string) bool { return true })
+	path = sync.Text("spec", "path")
+	point, ok := f.pointAt(file, source, path, func(string) bool { return true })
 	if !ok {
-		f.leadsNowhere(one.holder.At(), sync.Text("spec", "path"))
-		return point, false
+		return point, path
 	}
 	if len(problems) > 0 {
 		point.doubt = doubtPatchUnread
@@ -94,5 +116,5 @@ func (f *finder) pointOfInstance(file *tree.File, one *instance) (entryPoint, bo
 	}
 	f.files.addAddress(one.text("sync", "url"))
 	point.instance, point.bootstrap = one, &origin.Applied{Object: sync, By: &origin.Applied{Object: one.holder}}
-	return point, true
+	return point, path
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/fluxhealth/flux-health/internal/origin"
 	"github.com/fluxhealth/flux-health/internal/render"
 	"github.com/fluxhealth/flux-health/internal/render/resourceset"
+	"github.com/fluxhealth/flux-health/internal/tree"
 )
 
 const (
@@ -112,6 +113,12 @@ func (q *queue) buildArrived(ctx context.Context) error {
 		if t.dir == "" && !t.isResourceSet() {
 			t.location, t.deadEnd = q.locator.locate(t)
 		}
+		for _, absent := range q.locator.files.absent {
+			// A kustomization file that names it has a problem of its own, but Flux's generator would just find it.
+			if t.dir != "" && tree.Within(absent, t.dir) && t.artifact.KustomizationIn(t.dir) == nil {
+				t.lacks = absent
+			}
+		}
 	}
 	q.arrived, q.waiting = nil, append(q.waiting, lists.Keep(arrived, func(t *task) bool { return t.deadEnd == nil })...)
 	return eachInParallel(ctx, arrived, func(t *task) {
@@ -178,6 +185,9 @@ func (q *queue) complete(t *task) {
 
 // apply puts a task's objects in the cluster.
 func (q *queue) apply(t *task) {
+	if t.object == nil && t.loose == nil {
+		q.adoptBootstrap(t)
+	}
 	if self := slices.IndexFunc(t.outcome.Objects, t.isSelf); self >= 0 && t.parent == nil {
 		// An entry point that applies itself has the spec that its own build gives it.
 		t.object, t.origin = t.outcome.Objects[self], t.originOf(self)
@@ -192,6 +202,16 @@ func (q *queue) apply(t *task) {
 	for i, object := range t.outcome.Objects {
 		if !isOwner(object) || t.isSelf(object) && t.parent == nil || q.admit(&task{object: object, origin: t.originOf(i), parent: t, doubt: doubt}) {
 			q.store.put(object, t)
+		}
+	}
+}
+
+// adoptBootstrap looks among the objects of an inferred entry point for the Kustomization that applies that very folder.
+// An overlay may give it its path, so that only a build shows it.
+func (q *queue) adoptBootstrap(t *task) {
+	for _, object := range t.outcome.Objects {
+		if mayBootstrap(object) && t.dir != "." && pathInSource(object.Text("spec", "path")) == t.dir && q.locator.point.sync.Name == "" {
+			t.object, q.locator.point.sync, q.locator.point.syncRoot = object, sourceOf(object), "."
 		}
 	}
 }

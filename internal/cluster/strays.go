@@ -9,7 +9,9 @@ import (
 
 // settleStrays finishes the clusters that hold the owners to which no entry point leads, now that the real ones are known.
 func settleStrays(strays []*Cluster, entryPoints *finder, total *summary) []*Cluster {
-	isExcluded := entryPoints.declared && len(entryPoints.problems) == 0 && !total.unfollowed && len(entryPoints.options.Absent) == 0
+	// What a sparse checkout leaves out may be another cluster's entry point.
+	isSparse := slices.ContainsFunc(entryPoints.files.absent, func(name string) bool { return !slices.Contains(entryPoints.artifact.AbsentSubmodules(), name) })
+	isExcluded := entryPoints.declared && len(entryPoints.problems) == 0 && !total.unfollowed && !isSparse
 	hasWaits := false
 	for _, c := range strays {
 		// Where a cluster has the very same text, the stray adds nothing.

@@ -26,6 +26,8 @@ type task struct {
 	// location is where a Kustomization's path leads. Where that is nowhere, dir is "" and deadEnd says why.
 	location
 	deadEnd *deadEnd
+	// lacks is a part of the folder that is not checked out, if there is one.
+	lacks string
 	// loose is set for an entry point that is only some files.
 	loose []*tree.File
 	build *render.Build
@@ -78,7 +80,7 @@ func (t *task) isComplete() bool {
 	case t.rendered != nil:
 		return t.rendered.Complete()
 	}
-	return t.build != nil && len(t.problems) == 0 && !t.inferred
+	return t.build != nil && len(t.problems) == 0 && !t.inferred && t.lacks == ""
 }
 
 // files lists all that the task's build reads.

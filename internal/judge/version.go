@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fluxhealth/flux-health/internal/cluster"
+	"github.com/fluxhealth/flux-health/internal/manifest"
 	"github.com/fluxhealth/flux-health/shapes"
 )
 
@@ -47,7 +48,7 @@ func VersionOf(operator *shapes.Operator, pins map[string]Pin, installs []cluste
 	for _, images := range []bool{true, false} {
 		var versions, files []string
 		for _, install := range installs {
-			if install.Image != images || !slices.ContainsFunc(artifacts, func(name string) bool { return strings.HasSuffix(install.Artifact, name) }) {
+			if install.Image != images || !isAmong(install, artifacts) {
 				continue
 			}
 			if version := operator.InstalledBy(install.Artifact, install.Version); version != "" && !slices.Contains(versions, version) {
@@ -130,4 +131,26 @@ func newestWith(all *shapes.Kind, apiVersion string) Pin {
 		}
 	}
 	return Pin{}
+}
+
+// InstallsOf lists the releases, sources and workloads that install an operator.
+func (c *Cluster) InstallsOf(operator *shapes.Operator) []cluster.Object {
+	var objects []cluster.Object
+	artifacts := operator.Artifacts()
+	for _, kind := range []schema.GroupKind{manifest.HelmRelease, manifest.Deployment, manifest.Source("OCIRepository")} {
+		for _, object := range c.Objects(kind) {
+			if slices.ContainsFunc(c.Installs, func(install cluster.Install) bool {
+				return install.File == object.File() && isAmong(install, artifacts)
+			}) {
+				objects = append(objects, object)
+			}
+		}
+	}
+	return objects
+}
+
+func isAmong(install cluster.Install, artifacts []string) bool {
+	return slices.ContainsFunc(artifacts, func(name string) bool {
+		return install.Artifact == name || strings.HasSuffix(install.Artifact, "/"+name)
+	})
 }

@@ -184,22 +184,3 @@ func (o owner) inLoop(loop []need) Finding {
 func (o owner) hasTwin(ref manifest.Ref) bool {
 	return lists.Count(o.Cluster.Owners, func(other *judge.Owner) bool { return other.Ref == ref && other.Site == o.Site }) > 1
 }
-
-// comesAfter reports that an owner cannot be ready until another is, or is that other.
-func comesAfter(later, earlier *cluster.Owner, seen map[*cluster.Owner]bool) bool {
-	if later == earlier || seen[later] {
-		return later == earlier
-	}
-	seen[later] = true
-	return startsAfter(later, earlier, seen) || slices.ContainsFunc(later.WaitsFor(), func(waited *cluster.Owner) bool { return comesAfter(waited, earlier, seen) })
-}
-
-// startsAfter reports that an owner applies nothing until another is ready.
-func startsAfter(later, earlier *cluster.Owner, seen map[*cluster.Owner]bool) bool {
-	for at := later; at != nil; at = at.Parent {
-		if slices.ContainsFunc(at.DependsOn, func(d cluster.Dependency) bool { return d.On != nil && d.NeedsReady && comesAfter(d.On, earlier, seen) }) {
-			return true
-		}
-	}
-	return false
-}

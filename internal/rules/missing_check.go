@@ -43,7 +43,9 @@ func rejects(row judge.Row) bool { return row.Mistake() == eval.Rejects }
 // comesBeforeReady reports a state that lasts only until the operator's first look: no status yet, or none of the
 // Ready condition that it goes on to write while it is still at work.
 func comesBeforeReady(k *judge.Kind, row judge.Row) bool {
-	hasReady := func(row judge.Row) bool { return slices.Contains(row.Shape.ValuesAt("status.conditions[].type"), any("Ready")) }
+	hasReady := func(row judge.Row) bool {
+		return slices.Contains(row.Shape.ValuesAt("status.conditions[].type"), any("Ready"))
+	}
 	return row.Shape.Class == shapes.Progressing && (row.HasNoStatus() || !hasReady(row) && slices.ContainsFunc(k.Rows, func(other judge.Row) bool {
 		return other.Shape.Class == shapes.Progressing && other.Verdict == eval.InProgress && hasReady(other)
 	}))
@@ -51,13 +53,13 @@ func comesBeforeReady(k *judge.Kind, row judge.Row) bool {
 
 func (o owner) misreadKind(k *judge.Kind) []Finding {
 	rows := k.Showing(func(row judge.Row) bool {
-		return rejects(row) || passesHollow(row) || passesBroken(row) && (!comesBeforeReady(k, row) || !o.HoldsFirstPoll(k.GroupKind))
+		return rejects(row) || passesHollow(row) || passesBroken(row) && !row.Shape.Serves && (!comesBeforeReady(k, row) || !o.HoldsFirstPoll(k.GroupKind))
 	})
 	if rows == nil {
 		return nil
 	}
 	rows = lists.Keep(rows, func(row judge.Row) bool { return (k.SuggestedVerdict(row.Shape) == eval.Current) == rejects(row) })
-	if len(rows) == 0 || k.Suggestion() == nil {
+	if len(rows) == 0 || k.Suggestion() == nil || !slices.ContainsFunc(rows, rejects) && o.needsLaterOwner(k) {
 		return nil
 	}
 	// A state that lasts says more than one that a rollout goes through.

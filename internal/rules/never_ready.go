@@ -64,7 +64,7 @@ func (o owner) unboundClaim(claim judge.Target) *Finding {
 		for _, object := range o.Cluster.Objects(kind) {
 			switch {
 			case object.Site != o.Target || !o.mayUse(object, claim):
-			case object.AppliedBy == nil || !startsAfter(object.AppliedBy, o.walked(), map[*cluster.Owner]bool{}):
+			case !o.isAppliedLater(object):
 				return nil
 			default:
 				later = append(later, object.Ref().String())
