@@ -1,7 +1,6 @@
 package origin
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -165,20 +164,46 @@ func (t *Tracer) findInItem(item fragment, path []string, steps int, built *yaml
 	})
 }
 
-// placeholder matches, in text that QuoteMeta has quoted, a variable, an escaped dollar sign or a ResourceSet's action.
-var placeholder = regexp.MustCompile(`(\\\$)+\\\{.*?\\\}(\\\})*|(\\\$){2,}|<<.*?>>`)
-
-// gives reports that written text, with its variables substituted, can be a built value.
+// gives reports that written text, with its variables substituted and its template filled in, can be a built value.
 func gives(written, built *yaml.Node) bool {
 	switch {
 	case written == nil || built == nil || written.Kind != built.Kind:
 		return false
 	case written.Kind != yaml.ScalarNode || written.Value == built.Value:
 		return true
-	case !strings.Contains(written.Value, "$") && !strings.Contains(written.Value, "<<"):
-		return false
 	}
-	parts := placeholder.Split(regexp.QuoteMeta(written.Value), -1)
-	matches, _ := regexp.MatchString("(?s)^"+strings.Join(parts, ".*")+"$", built.Value)
-	return matches
+	parts := fixedParts(written.Value)
+	rest, found := strings.CutPrefix(built.Value, parts[0])
+	for i := 1; found && i < len(parts)-1; i++ {
+		_, rest, found = strings.Cut(rest, parts[i])
+	}
+	return found && len(parts) > 1 && strings.HasSuffix(rest, parts[len(parts)-1])
+}
+
+// fixedParts splits text at each variable, escaped dollar sign and action of a ResourceSet's template.
+func fixedParts(text string) (parts []string) {
+	start := 0
+	for at := 0; at < len(text); at++ {
+		if length := placeholderLength(text[at:]); length > 0 {
+			parts, start, at = append(parts, text[start:at]), at+length, at+length-1
+		}
+	}
+	return append(parts, text[start:])
+}
+
+func placeholderLength(text string) int {
+	switch {
+	case strings.HasPrefix(text, "$$"): // a later substitution may see a variable there
+		return 1 + max(placeholderLength(text[1:]), 1)
+	case strings.HasPrefix(text, "<<") && strings.Contains(text, ">>"):
+		return strings.Index(text, ">>") + len(">>")
+	case !strings.HasPrefix(text, "${"):
+		return 0
+	}
+	for at, depth := 0, 0; at < len(text); at++ {
+		if depth += count(text[at] == '{') - count(text[at] == '}'); depth == 0 && text[at] == '}' {
+			return at + 1
+		}
+	}
+	return 0
 }

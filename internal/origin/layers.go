@@ -1,6 +1,7 @@
 package origin
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -26,8 +27,8 @@ func (t *Tracer) own() document { return t.document.Get(t.findDocument) }
 func (t *Tracer) findDocument() document {
 	object, maker := t.applied.Object, t.maker()
 	if maker != nil && t.applied.Template != nil {
-		if template := maker.Field(t.applied.Template...); template != nil {
-			return documentIn(template, object)
+		if found := maker.template(t.applied.Template); found != nil {
+			return found.documentOf(object)
 		}
 	}
 	origin := object.Origin()
@@ -39,25 +40,42 @@ func (t *Tracer) findDocument() document {
 
 var controlLine = regexp.MustCompile(`(?m)^[ \t]*(<<-?\s*(range|end|if|else|with|define|\$\w+ *:?=|/\*)[^\n]*>>)[ \t]*$`)
 
-// documentIn finds an object in a ResourceSet's template: an item of resources, or the text of resourcesTemplate.
-func documentIn(template *Field, object *manifest.Object) document {
-	found := document{at: template.Start()}
-	if template.scalar == nil {
-		found.source, found.root = template.written.source, template.written.Value
-		return found
+// template is the text from which a ResourceSet makes objects: an item of resources, or the documents of resourcesTemplate.
+type template struct {
+	// whole has no root for resourcesTemplate.
+	whole     document
+	source    *yamldoc.Source
+	documents []*manifest.Object
+}
+
+// template reads the one at a path, or returns nil. All the objects that it gives share the result.
+func (t *Tracer) template(path []string) *template {
+	read := func() *template {
+		field := t.Field(path...)
+		switch {
+		case field == nil:
+			return nil
+		case field.scalar == nil:
+			return &template{whole: document{field.written.source, field.written.Value, field.Start()}}
+		}
+		// Loops and conditions give way to spaces, so that every offset stays.
+		text := controlLine.ReplaceAllStringFunc(field.scalar.Value, func(line string) string { return strings.Repeat(" ", len(line)) })
+		roots, _ := yamldoc.ParseEach([]byte(text)) // an object whose document does not parse stands at the template
+		documents := lists.Map(roots, func(root *yaml.Node) *manifest.Object { return manifest.New(root, nil) })
+		return &template{document{at: field.Start()}, field.scalar.Inner(), documents}
 	}
-	// Loops and conditions give way to spaces, so that every offset stays.
-	text := controlLine.ReplaceAllStringFunc(template.scalar.Value, func(line string) string { return strings.Repeat(" ", len(line)) })
-	roots, _ := yamldoc.ParseEach([]byte(text)) // an object whose document does not parse stands at the template
-	candidates := lists.Map(roots, func(root *yaml.Node) *manifest.Object { return manifest.New(root, nil) })
-	if fitting := lists.Keep(candidates, func(o *manifest.Object) bool { return gives(o.Get("metadata", "name"), object.Get("metadata", "name")) }); len(fitting) > 0 {
-		candidates = fitting
+	if t.isOnLoop() {
+		return read()
 	}
-	if closest := manifest.Closest(object, candidates); closest != nil {
-		found.source, found.root = template.scalar.Inner(), closest.Node()
-		found.at = found.source.At(found.root)
+	return t.applied.templates.Get(strings.Join(path, "/"), read)
+}
+
+func (t *template) documentOf(object *manifest.Object) document {
+	candidates := lists.Keep(t.documents, func(o *manifest.Object) bool { return gives(o.Get("metadata", "name"), object.Get("metadata", "name")) })
+	if closest := cmp.Or(manifest.Closest(object, candidates), manifest.Closest(object, t.documents)); closest != nil {
+		return document{t.source, closest.Node(), t.source.At(closest.Node())}
 	}
-	return found
+	return t.whole
 }
 
 // role orders the layers, from the least likely origin of a value to the most likely.

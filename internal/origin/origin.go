@@ -27,8 +27,9 @@ type Applied struct {
 	// Template is set for a ResourceSet's object. It is the path in By of its item of resources, or of resourcesTemplate.
 	Template []string
 
-	// handedDown remembers the patches in its spec, which all its objects share.
+	// handedDown and templates remember the patches and the templates in its spec, which all its objects share.
 	handedDown atomic.Pointer[[]render.WrittenPatch]
+	templates  memo.Map[string, *template]
 }
 
 // Tracer finds the text behind the values of one object.

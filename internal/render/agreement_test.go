@@ -113,7 +113,8 @@ func TestDirectBuildsAgreeWithKustomize(t *testing.T) {
 // randomText joins the pieces that decide how a scalar is quoted, folded and read back.
 func randomText(random *rand.Rand) string {
 	pieces := []string{
-		"${WORD}", "${WORD}", "${NUMBER}", "${EMPTY}", "${ODD}", "${UNSET}", "${UNSET:=1}", "${UNSET:-a b}", "${EMPTY:=${WORD}}", "${WORD/o/0}", "${#WORD}", "$$", "$",
+		"${WORD}", "${WORD}", "${NUMBER}", "${EMPTY}", "${ODD}", "${UNSET}", "${UNSET:=1}", "${UNSET:-a b}", "${EMPTY:=${WORD}}", "${WORD/o/0}", "${#WORD}", "${UNSET:=a${UNSET:=${NUMBER}}.${EMPTY}}", "${a.b}", "${UNSET:=", "${UNSET:=\"0 * *\"}",
+		"$$", "$",
 		" ", " ", "\n", "a", "1", ".", "-", ":", "#", "'", "\"", "\\", "{", "}", ",", "\t", "é", strings.Repeat("long text ", 7) + "x",
 	}
 	var text strings.Builder

@@ -55,6 +55,9 @@ func names(patch string, o *manifest.Object) bool {
 }
 
 func (r *Renderer) patched(o *manifest.Object, patches []types.Patch) (*yaml.Node, error) {
+	if node, declined := r.direct.Patch(o, patches); declined == nil {
+		return node, nil
+	}
 	object, objectErr := json.Marshal(o.Map())
 	kustomization, kustomizationErr := json.Marshal(types.Kustomization{Resources: []string{"object.yaml"}, Patches: patches})
 	files := filesys.MakeFsInMemory()

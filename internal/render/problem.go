@@ -51,7 +51,7 @@ func SyntaxProblems(f *tree.File) []Problem {
 			problem.Kind = OverLimit
 		}
 		// A password that starts with * reads as an alias.
-		if _, namesIt := errors.AsType[yamldoc.UnknownAnchorError](fault); namesIt && secretKind.Match(f.Text()) {
+		if _, namesIt := errors.AsType[yamldoc.UnknownAnchorError](fault); namesIt && f.NamesSecret() {
 			problem.Cause = "an alias with no anchor; a value that starts with * needs quotes"
 		}
 		problems = append(problems, problem)
@@ -60,8 +60,7 @@ func SyntaxProblems(f *tree.File) []Problem {
 }
 
 var (
-	secretKind = regexp.MustCompile(`kind["']?\s*:\s*["']?Secret\b`)
-	wrapping   = regexp.MustCompile(`(?s)^.*(recursed (accumulation of|merging from) path '[^']*'|accumulating (resources|components)( from '[^']*')?|accumulateDirectory): `)
+	wrapping = regexp.MustCompile(`(?s)^.*(recursed (accumulation of|merging from) path '[^']*'|accumulating (resources|components)( from '[^']*')?|accumulateDirectory): `)
 	// quotedContent is where a message starts to repeat the object or the text at fault.
 	quotedContent = regexp.MustCompile("(?s)\\s*(in object |node contents|map\\[|[{`\n]|\\[patch: |patch: \"|illegal value|invalid literal source|utf8 bytes|is not a valid key).*$")
 )

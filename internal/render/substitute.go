@@ -1,10 +1,10 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -98,77 +98,11 @@ func (v Variables) invalidName() (string, bool) {
 	return slices.Min(invalid), true
 }
 
-func isName(text string) bool {
-	return text != "" && nameLength(text) == len(text) && !isDigit(text[0])
-}
-
-func isDigit(char byte) bool { return '0' <= char && char <= '9' }
-
-func isLetter(char byte) bool { return 'a' <= char|0x20 && char|0x20 <= 'z' }
-
-// nameLength returns how many letters, digits and underscores text starts with.
-func nameLength(text string) int {
-	n := 0
-	for n < len(text) && (isLetter(text[n]) || isDigit(text[n]) || text[n] == '_') {
-		n++
-	}
-	return n
-}
-
 // substitution is one call of Substitute.
 type substitution struct {
 	Variables
 	Substituted
 }
-
-// reference is one ${NAME...} in a scalar.
-type reference struct {
-	name string
-	// text is all of it. operation is what follows the name, up to the closing brace or a nested reference.
-	text, operation string
-	// start is where it begins in the scalar.
-	start int
-}
-
-// referencesIn passes over $$, which is how a dollar sign is escaped.
-func referencesIn(text string) []reference {
-	var found []reference
-	for at := 0; ; {
-		dollar := strings.IndexByte(text[at:], '$')
-		if at += dollar + 1; dollar < 0 || at == len(text) {
-			return found
-		}
-		switch text[at] {
-		case '$':
-			at++
-		case '{':
-			rest := strings.TrimPrefix(text[at+1:], "#")
-			one := reference{name: rest[:nameLength(rest)], start: at - 1}
-			rest = rest[len(one.name):]
-			end := strings.IndexAny(rest, "$}")
-			if end < 0 {
-				end = len(rest)
-			}
-			one.operation, one.text = rest[:end], text[one.start:len(text)-len(rest)+end]
-			if strings.HasPrefix(rest[end:], "}") {
-				one.text = text[one.start : one.start+len(one.text)+1]
-			}
-			if one.name != "" {
-				found = append(found, one)
-			}
-		}
-	}
-}
-
-var defaultOperator = regexp.MustCompile(`^(=|:[-=?+])`)
-
-func (r reference) hasDefault() bool {
-	return r.operation != "" && defaultOperator.MatchString(r.operation)
-}
-
-func (r reference) isBare() bool { return len(r.text) == len(r.name)+len("${}") && r.isClosed() }
-
-func (r reference) isClosed() bool { return strings.HasSuffix(r.text, "}") }
 
 // isUnknown reports a reference that has to stay as it is written.
 func (v Variables) isUnknown(r reference) bool {
@@ -180,6 +114,7 @@ func (v Variables) isUnknown(r reference) bool {
 func (v Variables) value(name string) string { return strings.ReplaceAll(v.Values[name], "\n", "") }
 
 func (s *substitution) object(o *manifest.Object) (*yaml.Node, error) {
+	var failure error
 	growth, sure := 0, true
 	node := yamldoc.Rewrite(o.Node(), func(scalar, parent *yaml.Node, isKey bool) *yaml.Node {
 		if !hasVariable(scalar) {
@@ -187,26 +122,23 @@ func (s *substitution) object(o *manifest.Object) (*yaml.Node, error) {
 		}
 		references := referencesIn(scalar.Value)
 		if growth += s.growth(references); growth > yamldoc.MaxAliasBytes {
+			failure = fmt.Errorf("its variables expand past the %w of %d MiB", yamldoc.ErrLimit, yamldoc.MaxAliasBytes>>20)
 			return scalar
 		}
-		s.note(o, references)
-		if !sure || isKey {
-			sure = false
+		if s.note(o, references); failure == nil {
+			failure = s.sureFailure(references)
+		}
+		if sure = sure && !isKey && failure == nil; !sure {
 			return scalar
 		}
-		changed := s.scalar(scalar, parent, references)
-		if sure = changed != nil; !sure {
-			return scalar
-		}
-		return changed
+		changed := s.scalar(place{scalar, parent, o.Node()}, references)
+		sure = changed != nil
+		return cmp.Or(changed, scalar)
 	})
-	switch {
-	case growth > yamldoc.MaxAliasBytes:
-		return nil, fmt.Errorf("its variables expand past the %w of %d MiB", yamldoc.ErrLimit, yamldoc.MaxAliasBytes>>20)
-	case !sure:
+	if failure == nil && !sure {
 		return s.withFlux(o.Node())
 	}
-	return node, nil
+	return node, failure
 }
 
 // growth bounds the bytes that the references of one scalar add. One that replaces all matches repeats those inside it.
@@ -250,15 +182,12 @@ func put[V any](into *map[string]V, key string, value V) {
 
 // positionOf finds a reference in an object's own document. One that a patch gave stands at the object.
 func positionOf(o *manifest.Object, r reference) yamldoc.Position {
-	at, origin := o.At(), o.Origin()
-	yamldoc.Any(origin.Document, func(node *yaml.Node) bool {
-		offset := strings.Index(node.Value, r.text)
-		if offset >= 0 {
-			at = origin.Source.Scalar(node).At(offset)
-		}
-		return offset >= 0
-	})
-	return at
+	var holder *yaml.Node
+	origin := o.Origin()
+	if !yamldoc.Any(origin.Document, func(node *yaml.Node) bool { holder = node; return strings.Contains(node.Value, r.text) }) {
+		return o.At()
+	}
+	return origin.Source.Search(holder, "${"+r.name)
 }
 
 // withFlux runs Flux's own substitution on a whole object.
@@ -271,7 +200,7 @@ func (v Variables) withFlux(node *yaml.Node) (_ *yaml.Node, err error) {
 		}
 		references := referencesIn(scalar.Value)
 		for i, r := range references {
-			if value, isSet := v.Values[r.name]; v.isUnknown(r) && (!r.isClosed() || i > 0 && !references[i-1].isClosed()) {
+			if value, isSet := v.Values[r.name]; v.isUnknown(r) && isNested(references, i) {
 				values[r.name] = "${" + r.name + "}"
 			} else if isSet && isName(r.name) {
 				values[r.name] = value
@@ -300,7 +229,7 @@ func (v Variables) withFlux(node *yaml.Node) (_ *yaml.Node, err error) {
 // escapeUnknown doubles the dollar sign of each well-formed reference that has to stay as it is written.
 func (v Variables) escapeUnknown(text string, references []reference) string {
 	for i, r := range slices.Backward(references) {
-		if !v.isUnknown(r) || !r.isClosed() || i > 0 && !references[i-1].isClosed() {
+		if !v.isUnknown(r) || isNested(references, i) {
 			continue
 		}
 		if _, err := envsubst.Parse(r.text); err == nil {

@@ -16,35 +16,76 @@ import (
 // Flux writes a whole object as YAML, substitutes in that text, and reads it back as YAML 1.1. That takes a millisecond
 // or more. Nearly always the effect stays within one scalar, and this file finds it there.
 
-// scalar returns what variables make of a value, or nil where that could depend on the rest of the object.
-func (v Variables) scalar(scalar, parent *yaml.Node, references []reference) *yaml.Node {
-	text, inert := v.expand(scalar.Value, references)
-	switch {
-	case inert && text == scalar.Value:
-		return scalar
-	case inert && (isQuotedInYAML(scalar.Value) || staysAString(text)):
-		return yamldoc.NewString(text)
-	case strings.ContainsFunc(scalar.Value, isBlankOrOdd):
-		return nil // the writer may fold it at a space, and where depends on its column
+// sureFailure returns envsubst's error for a reference on which it fails wherever that stands.
+func (v Variables) sureFailure(references []reference) error {
+	for _, r := range references {
+		if _, exists := v.lookUp(r.name); r.isMalformed() || r.isBare() && !exists && !v.isUnknown(r) {
+			_, err := envsubst.Eval(r.text, v.lookUp)
+			return err
+		}
 	}
-	return v.alone(scalar.Value, parent.Kind == yaml.SequenceNode, references)
+	return nil
+}
+
+// place is a scalar with the mapping or list that holds it, and its object.
+type place struct{ scalar, parent, root *yaml.Node }
+
+// mayFold reports that the YAML writer may break the scalar's line, which it does at a space past some column.
+func (p place) mayFold() bool {
+	const width = 80
+	text := p.scalar.Value
+	if !strings.ContainsFunc(text, isBlankOrOdd) {
+		return false
+	}
+	column := 2*height(p.root) + len(`"": '`) + strings.LastIndexByte(text, ' ') + strings.Count(text, "'")
+	if i := slices.Index(p.parent.Content, p.scalar); i < 0 {
+		return true // it stands there as an alias
+	} else if p.parent.Kind == yaml.MappingNode {
+		column += len(p.parent.Content[i-1].Value)
+	}
+	return column >= width || strings.ContainsFunc(text, func(char rune) bool { return char != ' ' && isBlankOrOdd(char) })
+}
+
+func height(node *yaml.Node) (levels int) {
+	for _, child := range yamldoc.Resolve(node).Content {
+		levels = max(levels, 1+height(child))
+	}
+	return levels
+}
+
+// scalar returns what variables make of a value, or nil where that could depend on the rest of the object.
+func (v Variables) scalar(at place, references []reference) *yaml.Node {
+	written := at.scalar.Value
+	text, inert := v.expand(written, references)
+	switch {
+	case inert && text == written:
+		return at.scalar
+	case inert && (isQuotedInYAML(written) || staysAString(text)):
+		return yamldoc.NewString(text)
+	case at.mayFold():
+		return nil
+	}
+	return v.alone(written, at.parent.Kind == yaml.SequenceNode, references)
 }
 
 // expand substitutes in a string. It reports whether all that it inserted is inert: the same text in any style of scalar.
 func (v Variables) expand(text string, references []reference) (_ string, inert bool) {
 	var out strings.Builder
 	end := 0
-	for _, r := range references {
-		between := text[end:max(end, r.start)]
-		if !r.isClosed() || hasReferenceStart(between) {
+	for i, r := range references {
+		if r.start < end {
+			continue // it is nested in the last one
+		}
+		between, expression := text[end:r.start], r.extent(text)
+		if expression == "" || hasReferenceStart(between) || strings.ContainsFunc(expression, isActive) {
 			return "", false
 		}
 		out.WriteString(strings.ReplaceAll(between, "$$", "$"))
-		end = r.start + len(r.text)
-		value, ok := v.evaluate(r)
+		end = r.start + len(expression)
+		value, ok := v.evaluate(expression, references[i:])
 		// An empty value would join the white space on its two sides, which folding and indentation then change.
 		vanishes := value == "" && (out.Len() == 0 || isBlankOrOdd(rune(out.String()[out.Len()-1]))) && (end == len(text) || isBlankOrOdd(rune(text[end])) || text[end] == '$')
-		if !ok || vanishes || strings.ContainsFunc(value, isActive) || strings.ContainsFunc(r.operation, isActive) {
+		if !ok || vanishes || strings.ContainsFunc(value, isActive) {
 			return "", false
 		}
 		out.WriteString(value)
@@ -58,14 +99,27 @@ func hasReferenceStart(text string) bool {
 	return strings.Contains(text, "${") && strings.Contains(strings.ReplaceAll(text, "$$", " "), "${")
 }
 
-func (v Variables) evaluate(r reference) (value string, ok bool) {
-	if r.isBare() {
-		if v.isUnknown(r) {
-			return r.text, true
+// evaluate gives the value of an expression that starts with the first of some references.
+func (v Variables) evaluate(expression string, references []reference) (value string, ok bool) {
+	first := references[0]
+	switch {
+	case v.isUnknown(first) && first.isClosed():
+		if first.isBare() {
+			return expression, true
 		}
-		return v.lookUp(r.name)
+		_, err := envsubst.Parse(expression)
+		return expression, err == nil
+	case first.isBare():
+		return v.lookUp(first.name)
 	}
-	value, err := envsubst.Eval(v.escapeUnknown(r.text, []reference{{name: r.name, text: r.text, operation: r.operation}}), v.lookUp)
+	value, err := envsubst.Eval(expression, func(name string) (string, bool) {
+		if slices.ContainsFunc(references, func(r reference) bool {
+			return r.start < first.start+len(expression) && r.name == name && v.isUnknown(r)
+		}) {
+			return "${" + name + "}", true
+		}
+		return v.lookUp(name)
+	})
 	return value, err == nil
 }
 

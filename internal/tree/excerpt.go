@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,13 +23,25 @@ func (t *Tree) Excerpt(f *File, line int) string {
 		return ""
 	}
 	spans := func(root *yaml.Node) bool { return secretSpans(root, line) }
-	if f.Has(MarkVariables) && holdsSecret.Match(f.Text()) && (len(f.Faults()) > 0 || slices.ContainsFunc(f.Roots(), spans)) {
+	if f.mayHoldSecret() && (len(f.Faults()) > 0 || slices.ContainsFunc(f.Roots(), spans)) {
 		return ""
 	}
 	return f.Source().Line(line)
 }
 
-var holdsSecret = regexp.MustCompile(`(?m)^["']?kind["']?\s*:\s*["']?Secret\b|\bstringData\b|secretGenerator|"kind"\s*:\s*"Secret"|\bdata:`)
+var (
+	secretKind = regexp.MustCompile(`kind["']?\s*:\s*["']?Secret\b`)
+	secretKeys = []string{"stringData", "secretGenerator"}
+)
+
+func (f *File) mayHoldSecret() bool {
+	text := f.Text()
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	return f.Has(MarkVariables) && (slices.ContainsFunc(secretKeys, has) || f.NamesSecret())
+}
+
+// NamesSecret reports a file that has the kind Secret, for an object or in a reference.
+func (f *File) NamesSecret() bool { return secretKind.Match(f.Text()) }
 
 // secretSpans reports that a Secret, or a generator of one, has text on a line.
 func secretSpans(root *yaml.Node, line int) bool {

@@ -83,7 +83,7 @@ func (e Editor) SetValue(mapping *yaml.Node, pair Pair, value *yaml.Node) (Edit,
 	case isBlockScalar(old):
 		return Edit{}, false
 	case !isEmpty:
-		return Edit{From: scalar.Start(), To: e.source.position(scalar.end), Text: text}, true
+		return Edit{From: scalar.Start(), To: e.source.position(scalar.aligned().end), Text: text}, true
 	}
 	colon := e.end(pair.Key)
 	if !bytes.HasPrefix(e.source.text[colon:], []byte(":")) {
@@ -113,7 +113,7 @@ func (e Editor) end(node *yaml.Node) int {
 	case node.Kind == yaml.ScalarNode && node.Value == "" && node.Style == 0 && node.Anchor == "":
 		return start
 	case node.Kind == yaml.ScalarNode:
-		return e.source.Scalar(node).end
+		return e.source.Scalar(node).aligned().end
 	}
 	at := start + len(properties.Find(text[start:]))
 	isBracketed := node.Style&yaml.FlowStyle != 0 && at < len(text) && (text[at] == '[' || text[at] == '{')

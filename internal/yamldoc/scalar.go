@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/fluxhealth/flux-health/internal/memo"
 )
 
 // Scalar is a string with the place of each of its bytes, whatever its quoting or folding.
@@ -15,10 +17,17 @@ type Scalar struct {
 
 	source *Source
 	style  yaml.Style
-	// start and end bound it in its source, with any quotes.
-	start, end int
-	// from and to bound each byte of Value in the source.
+	// start is where it begins in its source, with any quote.
+	start int
+	// extent is worked out when first needed, as it takes time and memory for each byte.
+	extent memo.Value[extent]
+}
+
+// extent is where a scalar's value stands in its source.
+type extent struct {
+	// from and to bound each byte of the value, and end follows any closing quote.
 	from, to []int
+	end      int
 }
 
 // wideBreaks are the line breaks of YAML that \s lacks.
@@ -35,28 +44,34 @@ func (s *Source) Scalar(node *yaml.Node) *Scalar {
 	if at < len(s.text) && (s.text[at] == '&' || s.text[at] == '!') {
 		at += len(properties.Find(s.text[at:]))
 	}
-	scalar := &Scalar{Value: node.Value, source: s, style: node.Style, start: at}
-	quoted := node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
-	if node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
-		at += max(bytes.IndexFunc(s.text[at:], isBreak), 0) // past the header
+	return &Scalar{Value: node.Value, source: s, style: node.Style, start: at}
+}
+
+func (s *Scalar) aligned() extent { return s.extent.Get(s.align) }
+
+func (s *Scalar) align() extent {
+	text, at := s.source.text, s.start
+	quoted := s.style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
+	if s.style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
+		at += max(bytes.IndexFunc(text[at:], isBreak), 0) // past the header
 	} else if quoted {
-		at = min(at+1, len(s.text))
+		at = min(at+1, len(text))
 	}
-	scalar.end = at
-	for i := 0; i < len(node.Value); {
-		r, size := utf8.DecodeRuneInString(node.Value[i:])
-		from, to := scalar.match(at, r)
+	found := extent{from: make([]int, 0, len(s.Value)), to: make([]int, 0, len(s.Value)), end: at}
+	for i := 0; i < len(s.Value); {
+		r, size := utf8.DecodeRuneInString(s.Value[i:])
+		from, to := s.match(at, r)
 		for range size {
-			scalar.from, scalar.to = append(scalar.from, from), append(scalar.to, to)
+			found.from, found.to = append(found.from, from), append(found.to, to)
 		}
 		if at, i = to, i+size; !isSpace(r) || quoted {
-			scalar.end = to
+			found.end = to
 		}
 	}
 	if quoted {
-		scalar.end = min(scalar.end+1+max(bytes.IndexAny(s.text[scalar.end:], `"'`), 0), len(s.text))
+		found.end = min(found.end+1+max(bytes.IndexAny(text[found.end:], `"'`), 0), len(text))
 	}
-	return scalar
+	return found
 }
 
 func isSpace(r rune) bool { return r == ' ' || r == '\t' || isBreak(r) }
@@ -94,18 +109,18 @@ func (s *Scalar) Start() Position { return s.source.position(s.start) }
 
 // At returns where a byte of the value stands in the file.
 func (s *Scalar) At(offset int) Position {
-	if offset >= len(s.from) {
+	if offset >= len(s.Value) {
 		return s.After(len(strings.TrimRightFunc(s.Value, isSpace)))
 	}
-	return s.source.position(s.from[max(offset, 0)])
+	return s.source.position(s.aligned().from[max(offset, 0)])
 }
 
 // After returns the place just after the first offset bytes of the value.
 func (s *Scalar) After(offset int) Position {
-	if offset = min(offset, len(s.to)); offset <= 0 {
+	if offset = min(offset, len(s.Value)); offset <= 0 {
 		return s.Start()
 	}
-	return s.source.after(s.to[offset-1])
+	return s.source.after(s.aligned().to[offset-1])
 }
 
 // Inner returns the value as a source of its own, for a string that holds YAML.

@@ -71,6 +71,12 @@ func (s *Source) Offset(line, column int) int {
 // At returns where a node of this source stands in the file.
 func (s *Source) At(node *yaml.Node) Position { return s.position(s.Offset(node.Line, node.Column)) }
 
+// Search returns where some text first stands from a node on, or where the node does if it is not there.
+func (s *Source) Search(node *yaml.Node, text string) Position {
+	start := s.Offset(node.Line, node.Column)
+	return s.position(start + max(bytes.Index(s.text[start:], []byte(text)), 0))
+}
+
 func (s *Source) position(offset int) Position {
 	if s.within != nil {
 		return s.within.At(offset)
@@ -106,22 +112,22 @@ type Edit struct {
 // next is the key that follows it, if one does.
 func (s *Source) Removal(pair Pair, next *yaml.Node) (Edit, bool) {
 	start, scalar := s.Offset(pair.Key.Line, pair.Key.Column), s.Scalar(pair.Value)
-	lineStart := s.Offset(pair.Key.Line, 1)
-	if pair.Value.Anchor != "" || scalar.start < start || scalar.end < start {
+	lineStart, end := s.Offset(pair.Key.Line, 1), scalar.aligned().end
+	if pair.Value.Anchor != "" || scalar.start < start || end < start {
 		return Edit{}, false // other text depends on it, or it stands elsewhere
 	}
-	rest, _, _ := bytes.Cut(s.text[scalar.end:], []byte("\n"))
+	rest, _, _ := bytes.Cut(s.text[end:], []byte("\n"))
 	comment := bytes.TrimSpace(rest)
 	before := bytes.TrimRight(s.text[:start], " \t\r\n")
 	switch leads := len(before) <= lineStart; {
 	case bytes.HasPrefix(comment, []byte("#")):
-		return Edit{From: s.position(start), To: s.position(scalar.end + bytes.IndexByte(rest, '#'))}, leads || next != nil
+		return Edit{From: s.position(start), To: s.position(end + bytes.IndexByte(rest, '#'))}, leads || next != nil
 	case leads && len(comment) == 0 && !bytes.HasSuffix(before, []byte(",")):
-		return s.lineRemoval(start, scalar.end)
-	case next != nil && !bytes.Contains(s.text[scalar.end:max(scalar.end, s.Offset(next.Line, next.Column))], []byte("#")):
+		return s.lineRemoval(start, end)
+	case next != nil && !bytes.Contains(s.text[end:max(end, s.Offset(next.Line, next.Column))], []byte("#")):
 		return Edit{From: s.position(start), To: s.At(next)}, true
 	case bytes.HasSuffix(before, []byte(",")):
-		return Edit{From: s.position(len(before) - 1), To: s.after(scalar.end)}, true
+		return Edit{From: s.position(len(before) - 1), To: s.after(end)}, true
 	}
 	return Edit{}, false
 }

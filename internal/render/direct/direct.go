@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 
+	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/fluxhealth/flux-health/internal/lists"
@@ -89,6 +90,25 @@ func (r *Renderer) Build(top *Folder) ([]*manifest.Object, error) {
 		return nil, built.err
 	}
 	return lists.Map(slices.DeleteFunc(built.value, (*object).isLocalConfig), (*object).finish), nil
+}
+
+// Patch applies inline patches to one object. It returns nil if they delete it.
+func (r *Renderer) Patch(written *manifest.Object, patches []types.Patch) (*yaml.Node, error) {
+	patched := attempt(func() ([]*object, error) {
+		objects, err := readAll([]*manifest.Object{written})
+		if err != nil {
+			return nil, err
+		}
+		steps, err := r.transformers(&Folder{Spec: &types.Kustomization{Patches: patches}})
+		if err != nil {
+			return nil, err
+		}
+		return run(objects, steps...)
+	})
+	if patched.err != nil || len(patched.value) == 0 {
+		return nil, patched.err
+	}
+	return patched.value[0].finish().Node(), nil
 }
 
 // accumulate takes kustomize's steps in its order. A component works on what its user has gathered.
