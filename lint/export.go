@@ -54,29 +54,59 @@ func (x *exporter) addCluster(c *judge.Cluster) {
 				own.Checks = append(own.Checks, x.check(e, isCaused))
 			}
 		}
+		if x.options.Asks == nil || isCaused || x.asksAbout(o) {
+			own.Coverage.count(o, catalogued)
+		}
 		if c.Standing == cluster.Excluded {
 			continue
 		}
-		own.Coverage.count(o, catalogued)
 		if x.options.Defaults && (o.Waits() || len(o.DependsOn) > 0) {
 			own.Waits = append(own.Waits, exportWait(o, isCaused))
 			own.Defaults = append(own.Defaults, x.defaults(o, isCaused)...)
 		}
 	}
+	if x.options.Judged != nil && c.Name != "" {
+		x.options.Judged(c.Name)
+	}
 	x.mutex.Lock()
 	defer x.mutex.Unlock()
 	all := &x.report
 	all.Checks, all.Defaults, all.Waits = append(all.Checks, own.Checks...), append(all.Defaults, own.Defaults...), append(all.Waits, own.Waits...)
-	all.Coverage.Waits, all.Coverage.Charts = all.Coverage.Waits+own.Coverage.Waits, all.Coverage.Charts+own.Coverage.Charts
+	all.Coverage.add(own.Coverage)
 	for kind, isCatalogued := range catalogued {
 		x.catalogued[kind.String()] = x.catalogued[kind.String()] || isCatalogued
 	}
 	if c.Standing == cluster.Deployed && len(c.Owners) > 0 {
-		all.Clusters = append(all.Clusters, Cluster{Name: c.Name, Flux: c.Flux.Release().String(), FluxFrom: c.Flux.From, Gaps: append([]string{}, c.Gaps...)})
+		all.Clusters = append(all.Clusters, Cluster{
+			Name: c.Name, Flux: c.Flux.Release().String(), FluxFrom: c.Flux.From, Gaps: append([]string{}, c.Gaps...),
+			Caused: x.options.Asks != nil && own.Coverage.Owners > 0,
+		})
 	}
 }
 
+// asksAbout reports an owner that the asked paths hold or shape, or whose Flux release or operators they name.
+func (x *exporter) asksAbout(o *judge.Owner) bool {
+	files := append(o.Causes(), o.At.File, o.Cluster.Flux.From)
+	kinds := o.Defaults()
+	for _, e := range o.AllExpressions() {
+		kinds = slices.Concat(kinds, e.Kinds)
+	}
+	for _, k := range kinds {
+		files = append(files, k.VersionFile)
+	}
+	return slices.ContainsFunc(files, func(file string) bool { return file != "" && x.options.Asks(file) })
+}
+
+func (c *Coverage) add(other Coverage) {
+	c.Waits, c.Charts, c.Owners, c.Excluded = c.Waits+other.Waits, c.Charts+other.Charts, c.Owners+other.Owners, c.Excluded+other.Excluded
+}
+
 func (c *Coverage) count(o *judge.Owner, catalogued map[schema.GroupKind]bool) {
+	if o.Cluster.Standing == cluster.Excluded {
+		c.Excluded++
+		return
+	}
+	c.Owners++
 	if o.Release != nil && !o.Release.WaitDisabled {
 		c.Charts++
 	}

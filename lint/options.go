@@ -57,7 +57,12 @@ type Options struct {
 	Defaults bool
 	// Watch is told, from any goroutine, when kustomize starts on a folder, and returns what to call when it ends.
 	Watch func(dir string) (done func())
+	// Judged is told, from any goroutine, of each cluster that has been judged.
+	Judged func(cluster string)
 }
+
+// Ignores reports a path that Ignore lists.
+func (o Options) Ignores(path string) bool { return matcher(o.Ignore)(path) }
 
 // PathLevels are the severities of some rules in some paths, which are in .gitignore syntax.
 type PathLevels struct {

@@ -30,6 +30,7 @@ type Report struct {
 }
 
 // Coverage says how much was judged, so that no findings never stands for not having looked.
+// With Options.Asks, it is of the owners that those paths hold or bear on.
 type Coverage struct {
 	// Waits counts the owners that wait, once for each cluster.
 	Waits int `json:"waits"`
@@ -39,6 +40,10 @@ type Coverage struct {
 	Unknown []string `json:"unknown"`
 	// Charts counts the HelmReleases whose charts were not rendered, so that the kinds in their own waits are not known.
 	Charts int `json:"charts"`
+	// Owners counts the Kustomizations, HelmReleases and ResourceSets, whether or not they wait, once for each cluster.
+	// Excluded counts those that no cluster includes, which are in none of the other figures.
+	Owners   int `json:"owners"`
+	Excluded int `json:"excluded"`
 }
 
 // Cluster is one that the repository deploys.
@@ -50,6 +55,8 @@ type Cluster struct {
 	FluxFrom string `json:"fluxFrom"`
 	// Gaps say why it may hold objects that were not seen. With none, it is known in full.
 	Gaps []string `json:"gaps"`
+	// Caused reports that it has an owner which a path of Options.Asks holds or bears on.
+	Caused bool `json:"-"`
 }
 
 // Wait is how one owner in one cluster waits.
@@ -164,6 +171,8 @@ type Skipped struct {
 	Path   string `json:"path"`
 	Line   int    `json:"line"`
 	Reason string `json:"reason"`
+	// Topic is equal for those with one cause, where each Reason has names of its own in it. It may be "".
+	Topic string `json:"-"`
 }
 
 // Check is one entry of one owner in one cluster.

@@ -105,9 +105,9 @@ func (r reporter) reportDeadEnd() {
 		r.fail(BuildFails, r.pathAt(), r.deadEnd.cause)
 	case !isDeployed && !r.owner.hasExpressions():
 	case kind == pathMissing:
-		r.total.problems.skip(r.pathAt(), fmt.Sprintf("%s, so what %s applies is not known; correct spec.path", r.deadEnd.cause, r.owner.Ref))
+		r.total.problems.skip(r.pathAt(), fmt.Sprintf("%s, so what %s applies is not known; correct spec.path", r.deadEnd.cause, r.owner.Ref)).Topic = "missing path"
 	case kind != pathElsewhere || r.owner.Waits() || r.owner.hasExpressions():
-		r.total.problems.skip(r.pathAt(), r.deadEnd.cause)
+		r.total.problems.skip(r.pathAt(), r.deadEnd.cause).Topic = fmt.Sprint("dead end ", kind)
 	}
 }
 
@@ -119,7 +119,7 @@ func (r reporter) reportTemplate(problem resourceset.Problem) {
 	}
 	r.total.unfollowed = r.total.unfollowed || mentions(r.object, manifest.Kustomization.Group)
 	if r.cluster.Standing == Deployed {
-		r.total.problems.skip(at, fmt.Sprintf("what %s makes is not known in full: %v; lint the rendered manifests from standard input", r.owner.Ref, problem.Err))
+		r.total.problems.skip(at, fmt.Sprintf("what %s makes is not known in full: %v; lint the rendered manifests from standard input", r.owner.Ref, problem.Err)).Topic = "template"
 	}
 }
 
@@ -140,14 +140,14 @@ func (r reporter) reportBuild(problem render.Problem) {
 	switch {
 	case !problem.Fails():
 		if r.matters() && (isDeployed || r.owner != nil && r.owner.hasExpressions()) {
-			r.total.problems.skip(at, problem.Cause)
+			r.total.problems.skip(at, problem.Cause).Topic = fmt.Sprint("partial build ", problem.Kind)
 		}
 	case isUnreadable && file.Has(tree.MarkExpression), r.isSureOf(problem) && (r.matters() || hidesOwners):
 		r.fail(kind, at, problem.Cause)
 	case r.isSureOf(problem):
-		r.total.problems.skip(at, "the build fails here, though no wait rests on it, so its files were read as written: "+problem.Cause)
+		r.total.problems.skip(at, "the build fails here, though no wait rests on it, so its files were read as written: "+problem.Cause).Topic = "broken build"
 	case r.matters() && (isDeployed || slices.ContainsFunc(r.files(), func(file *tree.File) bool { return file.Has(tree.MarkExpression) })):
-		r.total.problems.skip(at, "the build fails here, though it may not in a cluster, so its files were read as written: "+problem.Cause)
+		r.total.problems.skip(at, "the build fails here, though it may not in a cluster, so its files were read as written: "+problem.Cause).Topic = "doubted build"
 	}
 }
 

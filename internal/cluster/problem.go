@@ -29,6 +29,8 @@ type Problem struct {
 	Kind  ProblemKind
 	At    Position
 	Cause string
+	// Topic is shared by what was not analysed for one reason, where each Cause has names of its own in it.
+	Topic string
 	// Owner is the one whose build it is, if that is known.
 	Owner    manifest.Ref
 	Cluster  string

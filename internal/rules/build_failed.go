@@ -12,7 +12,9 @@ var buildFailed = Rule{
 
 func findBrokenBuild(problem cluster.Problem) []Finding {
 	if problem.Kind == cluster.NotAnalysed {
-		return []Finding{notAnalysed(problem.At, problem.Cause)}
+		skipped := notAnalysed(problem.At, problem.Cause)
+		skipped.About = problem.Topic
+		return []Finding{skipped}
 	}
 	f := Finding{
 		Range: point(problem.At), Owner: problem.Owner, Cluster: problem.Cluster, About: problem.Cause, Affects: problem.Affects,

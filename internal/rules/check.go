@@ -188,6 +188,7 @@ type Skipped struct {
 	Path   string
 	Line   int
 	Reason string
+	Topic  string
 }
 
 // Result is all that the rules found, in a fixed order.
@@ -214,7 +215,7 @@ func (c *Checker) Finish(repository *cluster.Repository) Result {
 		reason, isSuppressed := comments.suppress(f)
 		switch {
 		case f.notAnalysed && !isSuppressed:
-			result.Skipped = append(result.Skipped, Skipped{f.File, f.Line, f.Summary})
+			result.Skipped = append(result.Skipped, Skipped{f.File, f.Line, f.Summary, f.About})
 		case f.notAnalysed || f.Severity == Off || f.unlessRunning.File != "" && c.running[f.unlessRunning]:
 		case isSuppressed:
 			f.Suppression, f.Edits, f.AllEdits = reason, nil, nil

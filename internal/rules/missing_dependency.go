@@ -40,7 +40,7 @@ func (o owner) missing(wanted cluster.Reference) Finding {
 	}
 	if unsure != "" && (meant == nil || slices.ContainsFunc(o.Cluster.Owners, func(other *judge.Owner) bool { return mayBe(other.Ref, wanted.Ref) })) {
 		skipped := notAnalysed(item.At, fmt.Sprintf("the dependency %s is not in this cluster's files, and may come from elsewhere, as %s", wanted.Ref, unsure))
-		skipped.places = f.places
+		skipped.places, skipped.About = f.places, "unseen dependency"
 		return skipped
 	}
 	f.Summary, f.Fix = fmt.Sprintf("this cluster has no %s", wanted.Ref), "remove the item, or apply the dependency"

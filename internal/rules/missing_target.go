@@ -194,7 +194,7 @@ func (o owner) absentTarget(item cluster.Reference) *Finding {
 	f, text := o.onItem(listKey, item, key)
 	if unsure != "" && meant.Name == "" {
 		skipped := notAnalysed(text.At, fmt.Sprintf("%s is not in this cluster's files, and may come from elsewhere, as %s", item.Ref, unsure))
-		skipped.places = f.places
+		skipped.places, skipped.About = f.places, "unseen target"
 		return &skipped
 	}
 	f.Summary, f.Impact, f.Fix = fmt.Sprintf("this cluster has no %s", item.Ref), o.timesOut(item.Ref), "remove the item, or apply the object"
