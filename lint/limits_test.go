@@ -29,9 +29,9 @@ func numbered(count int, format string) string {
 	return text.String()
 }
 
-func nestedLoops(list string) string {
+func nestedLoops(depth int, list string) string {
 	clause := "true"
-	for i := range 10 {
+	for i := range depth {
 		clause = fmt.Sprintf("%s.all(x%d, %s)", list, i, clause)
 	}
 	return clause
@@ -69,11 +69,11 @@ func TestLimitsNameTheFileAndTheLimit(t *testing.T) {
 		"keys":                  {good.With(objects, good[objects]+numbered(20_001, "k%d: v\n")), objects, "limit of 20000 keys in a mapping"},
 		"entries":               {good.With(testrepo.DemoFile, owner+numbered(300, "    - {apiVersion: a/v1, kind: K%d, current: 'true'}\n")), testrepo.DemoFile, "limit of 2000 keys and values"},
 		"comments":              {good.With(testrepo.DemoFile, owner+numbered(1001, "# flux-health %d\n")), testrepo.DemoFile, "limit of 1000 flux-health comments"},
-		"nested folders":        {folders, "apps/d63/kustomization.yaml", "limit of 64 nested kustomizations"},
+		"nested folders":        {folders, "apps/d62/kustomization.yaml", "../d63 is past the limit of 64 nested kustomizations"},
 		"nested Kustomizations": {chain, "apps/c31/next.yaml", "limit of 32 nested Flux Kustomizations"},
 		"a build that doubles":  {doubling, testrepo.DemoFile, "limit of 100000 objects"},
 		"expression size":       {testrepo.Checked(secret, "current: "+strings.Repeat("true && ", 3000)+"true"), testrepo.DemoFile, "expression size limit of 16 KiB"},
-		"ten nested loops":      {testrepo.Checked(secret, `current: "`+nestedLoops("[0,1,2,3,4,5,6,7,8,9]")+`"`), testrepo.DemoFile, "evaluation limit"},
+		"ten nested loops":      {testrepo.Checked(secret, `current: "`+nestedLoops(10, "[0,1,2,3,4,5,6,7,8,9]")+`"`), testrepo.DemoFile, "evaluation limit"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			report := run(t, c.files, lint.Options{})
@@ -88,6 +88,40 @@ func TestLimitsNameTheFileAndTheLimit(t *testing.T) {
 			assert.Contains(t, said[0], c.limit)
 		})
 	}
+}
+
+func TestSixtyFourNestedFoldersAreBuilt(t *testing.T) {
+	files := testrepo.Checked(secret, narrow, current).With("apps/demo/kustomization.yaml", "resources: [../d2]\n")
+	for i := 2; i < 64; i++ {
+		files[fmt.Sprintf("apps/d%d/kustomization.yaml", i)] = fmt.Sprintf("resources: [../d%d]\n", i+1)
+	}
+	report := run(t, files.With("apps/d64/kustomization.yaml", "resources: [../demo/objects.yaml]\n"), lint.Options{})
+	assert.Empty(t, report.Findings)
+	require.Len(t, report.Checks, 1)
+	assert.Len(t, report.Checks[0].Objects, 1)
+}
+
+// The limit counts steps, so these pass or stop alike on an idle machine and a busy one.
+func TestManyDistinctExpressions(t *testing.T) {
+	repository := func(clause string) testrepo.Files {
+		files := testrepo.Demo("", testrepo.Object(secret, ""))
+		for i := range 200 {
+			files[fmt.Sprintf("%s/app-%03d.yaml", testrepo.Cluster, i)] = testrepo.Kustomization(fmt.Sprint("app-", i), "./apps/demo",
+				"timeout: 5m\n"+waits+testrepo.Entry(secret, narrow, fmt.Sprintf("%s && metadata.name != 'skip-%d'", clause, i)))
+		}
+		return files
+	}
+	report := run(t, repository(current), lint.Options{})
+	assert.Len(t, report.Checks, 200)
+	assert.Empty(t, report.Findings)
+
+	// Each is within its own limit. It costs little to run, since the loops are never reached.
+	heavy := repository("current: true || " + nestedLoops(4, "[0,1,2,3,4,5,6,7,8,9]"))
+	_, err := lint.Run(t.Context(), heavy.FS(), lint.Options{})
+	require.Error(t, err)
+	assert.Regexp(t, `^clusters/home/app-\d+\.yaml:13: .* over the limit of 100000000 estimated steps in a cluster`, err)
+	_, again := lint.Run(t.Context(), heavy.FS(), lint.Options{})
+	assert.Equal(t, err, again)
 }
 
 func TestLargeBundleOfCRDsIsNoFault(t *testing.T) {
