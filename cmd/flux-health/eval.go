@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fluxhealth/flux-health/eval"
-	"github.com/fluxhealth/flux-health/internal/flux"
 	"github.com/fluxhealth/flux-health/internal/probes"
 	"github.com/fluxhealth/flux-health/internal/report"
 	"github.com/fluxhealth/flux-health/internal/why"
@@ -22,11 +21,12 @@ import (
 type evalFlags struct {
 	*catalogueFlags
 	out          *output
-	flux         *fluxVersionFlag
 	check        eval.Check
 	checks, kind string
 	timeout      time.Duration
 	probes       bool
+	// settings is set once the command runs.
+	settings *settings
 }
 
 func newEvalCommand() *cobra.Command {
@@ -40,7 +40,6 @@ It gives the values that decided each verdict, and says where a Flux release wou
   flux-health eval --kind Certificate --current "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"`,
 	}
 	f := &evalFlags{catalogueFlags: addCatalogueFlags(command), out: addOutput(command, formatText, formatMarkdown, formatJSON)}
-	f.flux = addFluxVersion(command)
 	command.Flags().StringVar(&f.check.Current, "current", "", "the current `EXPRESSION`")
 	command.Flags().StringVar(&f.check.Failed, "failed", "", "the failed `EXPRESSION`")
 	command.Flags().StringVar(&f.check.InProgress, "in-progress", "", "the inProgress `EXPRESSION`")
@@ -51,11 +50,15 @@ It gives the values that decided each verdict, and says where a Flux release wou
 	_ = command.RegisterFlagCompletionFunc("kind", completeKinds) // the flag exists
 	command.RunE = func(command *cobra.Command, files []string) error {
 		entries, err := f.entries(command.InOrStdin())
-		switch release := f.flux.Release(); {
+		if err != nil {
+			return err
+		}
+		if f.settings, err = f.load(command.ErrOrStderr()); err != nil {
+			return err
+		}
+		switch err := f.settings.checkFluxHasEntries(); {
 		case err != nil:
 			return err
-		case release.TooOld():
-			return fmt.Errorf("--flux-version: healthCheckExprs came with Flux %s, after %s", flux.HealthCheckExprs.Since().Short(), f.flux.text)
 		case f.kind != "" && len(files) > 0:
 			return errors.New("--kind takes the objects from the catalogue, so it goes with no FILE")
 		case f.kind != "":
@@ -108,7 +111,7 @@ func (f *evalFlags) judge(ctx context.Context, entries entries, fields map[strin
 	if entry == nil {
 		row.Builtin, row.Result = true, eval.Builtin(fields)
 		row.Why = why.ByBuiltin(fields, row.Result)
-		row.Differences = why.BuiltinDiffers(row.Why, f.flux.Selection)
+		row.Differences = why.BuiltinDiffers(row.Why, f.settings.flux.Selection)
 		return row, nil
 	}
 	if row.Result, err = entry.evaluator.Evaluate(ctx, fields); err != nil {
@@ -116,16 +119,12 @@ func (f *evalFlags) judge(ctx context.Context, entries entries, fields map[strin
 	}
 	row.Error = why.SafeError(row.Error, entry.check.Text(row.DecidedBy), fields)
 	row.Why = why.ByEntry(ctx, entry.check, fields, row.Result)
-	row.Differences = append(entry.differences(f.flux.Selection), why.EntryDiffersOn(fields, f.flux.Selection)...)
+	row.Differences = append(entry.differences(f.settings.flux.Selection), why.EntryDiffersOn(fields, f.settings.flux.Selection)...)
 	return row, nil
 }
 
 func (f *evalFlags) onCatalogue(ctx context.Context, stdout, stderr io.Writer, entries entries) error {
-	s, err := f.load()
-	if err != nil {
-		return err
-	}
-	kind, pin, err := s.kind(ctx, f.kind)
+	kind, pin, err := f.settings.kind(ctx, f.kind)
 	if err != nil {
 		return err
 	}
@@ -135,7 +134,7 @@ func (f *evalFlags) onCatalogue(ctx context.Context, stdout, stderr io.Writer, e
 	} else if entry == nil {
 		return fmt.Errorf("%s has no entry for %s", f.checks, kind.GroupKind())
 	}
-	for _, difference := range entry.differences(f.flux.Selection) {
+	for _, difference := range entry.differences(f.settings.flux.Selection) {
 		say(stderr, "%s", difference)
 	}
 	all := kind.Shapes

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -25,8 +26,10 @@ func newExplainCommand() *cobra.Command {
 			return err
 		},
 	}
-	for _, rule := range lint.Rules() {
-		command.ValidArgs = append(command.ValidArgs, cobra.CompletionWithDesc(rule.Name, rule.Summary))
-	}
+	command.ValidArgs = ruleCompletions()
 	return command
+}
+
+func ruleCompletions() []cobra.Completion {
+	return lists.Map(lint.Rules(), func(rule lint.Rule) cobra.Completion { return cobra.CompletionWithDesc(rule.Name, rule.Summary) })
 }

@@ -20,21 +20,30 @@ import (
 func newLintCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "lint [PATH...]",
-		Short: "Report checks that flap, never run, or pass on a broken object",
-		Long: `Walks the repository as Flux would, and reports what is wrong with its health checks.
+		Short: "Report waits that pass a broken object, fail on a blip, or never end",
+		Long: `Builds the repository as Flux would, and reports what is wrong with its waits: wait: true, healthChecks,
+dependsOn and healthCheckExprs. The last line says how many waits were judged, and which kinds are unknown.
 
 PATH defaults to the current folder. A PATH inside a git repository is walked in that repository's
 context, and narrows what is reported. - reads manifests from standard input.`,
-		Example: "  flux-health lint\n  flux-health lint --base origin/main --format github\n  flux-health lint --staged\n  helm template . | flux-health lint -",
+		Example: "  flux-health lint\n  flux-health lint --rule missing-check\n  flux-health lint --base origin/main --format github\n  flux-health lint --staged\n  helm template . | flux-health lint -",
 	}
 	flags := addWalkFlags(command, "report only the findings that are new since `REV`")
 	out := addOutput(command, formatText, formatJSON, formatSARIF, formatGitHub, formatGitLab, formatJUnit)
 	failOn := addChoice(command, "fail-on", "the level from which findings give exit status 1", string(lint.Error), string(lint.Warning), string(lint.Note))
 	fixing := addFixFlags(command)
 	command.Flags().BoolVar(&flags.staged, "staged", false, "lint what git commit would record, in place of the work tree")
+	command.Flags().StringArrayVar(&flags.rules, "rule", nil, "report, fix and fail on only the findings of the rule `NAME` (repeatable)")
+	_ = command.RegisterFlagCompletionFunc("rule", cobra.FixedCompletions(ruleCompletions(), cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	verbose := command.Flags().Bool("verbose", false, "show notes in full, every place, and what is suppressed")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if err := fixing.validate(paths, out); err != nil {
 			return err
+		}
+		for _, name := range flags.rules {
+			if _, err := lint.FindRule(name); err != nil {
+				return fmt.Errorf("--rule: %w", err)
+			}
 		}
 		repo, err := flags.open(command, paths)
 		if err != nil {
@@ -45,7 +54,7 @@ context, and narrows what is reported. - reads manifests from standard input.`,
 			return err
 		}
 		repo.warnOfGit()
-		result.FailOn = lint.Severity(failOn.value)
+		result.FailOn, result.Verbose = lint.Severity(failOn.value), *verbose
 		write := writeFindings
 		if fixing.diff {
 			write = fixing.writePatch
@@ -66,7 +75,11 @@ context, and narrows what is reported. - reads manifests from standard input.`,
 }
 
 func (r *repository) findings(ctx context.Context, fixing *fixer) (report.Lint, error) {
-	result := report.Lint{Versions: versions(), Base: r.flags.base}
+	result := report.Lint{Versions: versions(), Base: r.flags.base, Rules: lists.Distinct(r.flags.rules), Piped: r.rendered}
+	if !r.checkout.InScope(".") {
+		result.Paths = r.checkout.Scope
+	}
+	result.Assumed = lint.Cluster{Flux: r.flux.Release().String(), FluxFrom: r.flux.From}
 	var (
 		before = &lint.Report{}
 		after  *lint.Report
@@ -112,6 +125,9 @@ func writeFindings(command *cobra.Command, out *output, result report.Lint) erro
 		for _, skipped := range result.Skipped {
 			say(command.ErrOrStderr(), "not analysed: %s: %s", skipped.Path, skipped.Reason)
 		}
+	}
+	if (out.format.value == formatGitLab || out.format.value == formatGitHub) && out.toStdout() { // nor have these for the coverage
+		say(command.ErrOrStderr(), "%s", result.Summary())
 	}
 	if name := os.Getenv("GITHUB_STEP_SUMMARY"); name != "" && out.format.value == formatGitHub {
 		summary, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600) //nolint:gosec // the runner names it

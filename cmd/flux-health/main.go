@@ -1,4 +1,4 @@
-// Command flux-health lints and evaluates Flux's healthCheckExprs.
+// Command flux-health tells what each wait in a Flux repository will do, before a cluster does.
 package main
 
 import (
@@ -27,7 +27,7 @@ const (
 var errFindings = errors.New("findings")
 
 func main() {
-	go paceCollector()
+	paceCollector()
 	// The walk keeps every address from kustomize. This is the second line of defence.
 	http.DefaultTransport = offline{}
 	// kustomize prints deprecation warnings by itself, which are no business of this tool's.
@@ -72,9 +72,11 @@ func say(stderr io.Writer, format string, args ...any) {
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "flux-health",
-		Short: "See what a Flux health check will do before a cluster does",
-		Long: `flux-health finds the healthCheckExprs in a GitOps repository, and runs each through Flux's own
-evaluator on the statuses that operators really write. It never uses the network.
+		Short: "See what each Flux wait will do before a cluster does",
+		Long: `flux-health finds what Flux waits for in a GitOps repository: wait: true, healthChecks, dependsOn and
+healthCheckExprs. It judges each wait with Flux's own code on the statuses that operators really
+write, and says which will pass a broken object, fail on a healthy one, or never end. It never uses
+the network.
 
 Exit status: 0 when nothing is at or above --fail-on, 1 when lint has such findings, 2 when the
 job could not be done.`,

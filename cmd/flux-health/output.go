@@ -29,7 +29,12 @@ func isTerminal(stream any) bool {
 }
 
 func terminal(w io.Writer) report.Terminal {
-	return report.Terminal{Out: w, Colour: isTerminal(w) && os.Getenv("NO_COLOR") == ""}
+	t := report.Terminal{Out: w}
+	if file, isFile := w.(*os.File); isFile && isTerminal(w) {
+		t.Colour = os.Getenv("NO_COLOR") == ""
+		t.Columns, _, _ = term.GetSize(int(file.Fd())) // 0 where it is not known
+	}
+	return t
 }
 
 // output is --format and --output.

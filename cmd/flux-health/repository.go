@@ -29,9 +29,10 @@ type walkFlags struct {
 	*catalogueFlags
 	roots              []string
 	sources, variables map[string]string
-	fluxVersion        *fluxVersionFlag
 	base               string
 	probes, staged     bool
+	// rules are the only ones whose findings are wanted, if there are any.
+	rules []string
 	// defaults asks for the tables of the kinds that have no entry.
 	defaults bool
 }
@@ -41,7 +42,6 @@ func addWalkFlags(command *cobra.Command, baseUsage string) *walkFlags {
 		catalogueFlags: addCatalogueFlags(command),
 		sources:        addPairs(command, "source", "NAME=DIR", "the folder at which a Flux source starts"),
 		variables:      addPairs(command, "var", "KEY=VALUE", "a postBuild variable"),
-		fluxVersion:    addFluxVersion(command),
 	}
 	command.Flags().StringArrayVar(&f.roots, "root", nil, "a cluster's entry point `DIR`, in place of those that are found (repeatable)")
 	command.Flags().StringVar(&f.base, "base", "", baseUsage)
@@ -58,6 +58,8 @@ type repository struct {
 	// work is nil for standard input, and index is nil without --staged.
 	work  *checkout.WorkTree
 	index *checkout.Revision
+	// warned keeps the runs of --fix from repeating what is wrong with the config file.
+	warned bool
 }
 
 func (f *walkFlags) open(command *cobra.Command, paths []string) (*repository, error) {
@@ -104,14 +106,17 @@ func (f *walkFlags) open(command *cobra.Command, paths []string) (*repository, e
 // options lays the flags over a config file.
 func (r *repository) options(from *config.Config) (lint.Options, error) {
 	options := lint.Options{
-		Catalogue: r.catalogue, Versions: r.pins(from), Levels: from.Rules, Ignore: from.Ignore,
+		Catalogue: r.catalogue, Versions: r.pins(from), Levels: r.levels(from), Clusters: r.clusterPins(from), Ignore: from.Ignore,
 		Sources: map[string]lint.Source{}, Variables: map[string]string{}, Rendered: r.rendered, Probes: r.flags.probes,
 		Defaults: r.flags.defaults,
 	}
-	if r.flags.fluxVersion.text != "" {
-		options.FluxVersion = lint.Pin{Version: r.flags.fluxVersion.text, From: "--flux-version"}
+	if r.flags.flux.text != "" {
+		options.FluxVersion = lint.Pin{Version: r.flags.flux.text, From: "--flux-version"}
 	} else if from.FluxVersion != "" {
 		options.FluxVersion = lint.Pin{Version: from.FluxVersion, From: from.Name}
+	}
+	for _, override := range from.Overrides {
+		options.PathLevels = append(options.PathLevels, lint.PathLevels{Paths: override.Paths, Levels: override.Rules})
 	}
 	maps.Copy(options.Variables, from.Variables)
 	maps.Copy(options.Variables, r.flags.variables)
@@ -155,6 +160,28 @@ func (r *repository) options(from *config.Config) (lint.Options, error) {
 	return options, nil
 }
 
+// levels turns a rule that --rule names back on, or the run would find nothing without having looked.
+func (r *repository) levels(from *config.Config) map[string]lint.Severity {
+	levels := maps.Clone(from.Rules)
+	maps.DeleteFunc(levels, func(rule string, level lint.Severity) bool {
+		return level == lint.Off && slices.Contains(r.flags.rules, rule)
+	})
+	return levels
+}
+
+// clusterPins lays the flags over each cluster's versions, which would otherwise win over them.
+func (r *repository) clusterPins(from *config.Config) map[string]lint.ClusterPins {
+	all := map[string]lint.ClusterPins{}
+	for name, versions := range from.Clusters {
+		pins := lint.ClusterPins{Versions: r.pinsOver(versions.OperatorVersions, from.Name)}
+		if versions.FluxVersion != "" && r.flags.flux.text == "" {
+			pins.FluxVersion = lint.Pin{Version: versions.FluxVersion, From: from.Name}
+		}
+		all[config.Clean(name)] = pins
+	}
+	return all
+}
+
 // sourceAt returns the source in a folder below the root. A clone there is a tree of its own, and no revision has it.
 func (r *repository) sourceAt(dir string) lint.Source {
 	if r.work.InNested(dir) {
@@ -188,13 +215,23 @@ func (r *repository) lint(ctx context.Context, files fs.FS) (*lint.Report, error
 	if err != nil {
 		return nil, err
 	}
-	return r.run(ctx, files, options)
+	if r.warned || r.rendered {
+		return r.run(ctx, files, options)
+	}
+	spotter := &configSpotter{FS: files}
+	report, err := r.run(ctx, spotter, options)
+	if err == nil {
+		r.warned = true
+		r.warnOfUnreadConfigs(r.stderr, spotter.found)
+		r.warnOfUnknownClusters(report)
+	}
+	return report, err
 }
 
 func (r *repository) run(ctx context.Context, files fs.FS, options lint.Options) (*lint.Report, error) {
 	watch := startWatch(r.stderr)
 	defer watch.stop()
-	options.Watch = watch.building
+	options.Watch, options.Judged = watch.building, watch.judged
 	return lint.Run(ctx, files, options)
 }
 
@@ -234,6 +271,9 @@ func (r *repository) lintBase(ctx context.Context) (_ *lint.Report, commit strin
 }
 
 func (r *repository) wantsFinding(f lint.Finding) bool {
+	if len(r.flags.rules) > 0 && !slices.Contains(r.flags.rules, f.Rule) {
+		return false
+	}
 	return f.Caused || r.checkout.InScope(f.File) || f.OwnerFile != "" && r.checkout.InScope(f.OwnerFile) || slices.ContainsFunc(f.Affects, r.checkout.InScope)
 }
 
@@ -249,6 +289,6 @@ func (r *repository) narrow(report *lint.Report) *lint.Report {
 		Skipped:  lists.Keep(report.Skipped, func(s lint.Skipped) bool { return r.checkout.InScope(s.Path) }),
 		Defaults: lists.Keep(report.Defaults, r.wantsCheck), Suppressed: lists.Keep(report.Suppressed, r.wantsFinding),
 		Waits:    lists.Keep(report.Waits, func(w lint.Wait) bool { return w.Caused || r.checkout.InScope(w.File) }),
-		Coverage: report.Coverage, Clusters: report.Clusters,
+		Coverage: report.Coverage, Clusters: lists.Keep(report.Clusters, func(c lint.Cluster) bool { return c.Caused || r.checkout.InScope(".") }),
 	}
 }

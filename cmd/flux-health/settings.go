@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/fluxhealth/flux-health/internal/checkout"
 	"github.com/fluxhealth/flux-health/internal/cluster"
 	"github.com/fluxhealth/flux-health/internal/config"
+	"github.com/fluxhealth/flux-health/internal/flux"
 	"github.com/fluxhealth/flux-health/internal/judge"
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/lint"
@@ -25,10 +27,12 @@ type catalogueFlags struct {
 	config   string
 	shapes   []string
 	versions map[string]string
+	flux     *fluxVersionFlag
 }
 
 func addCatalogueFlags(command *cobra.Command) *catalogueFlags {
 	f := &catalogueFlags{versions: addPairs(command, "operator-version", "NAME=VERSION", "an operator's version or range")}
+	f.flux = addFluxVersion(command)
 	command.Flags().StringVar(&f.config, "config", "", "the config `FILE` (default "+config.Names[0]+" at the repository's root)")
 	command.Flags().StringArrayVar(&f.shapes, "shapes", nil, "a `PATH` of your own shape files, or one such file (repeatable)")
 	return f
@@ -40,15 +44,21 @@ type settings struct {
 	config    *config.Config
 	catalogue *shapes.Catalogue
 	flags     *catalogueFlags
+	// flux is the release that --flux-version or the config file names for all clusters, if either does.
+	flux cluster.Version
 }
 
 // load reads the settings of the repository around the current folder.
-func (f *catalogueFlags) load() (*settings, error) {
+func (f *catalogueFlags) load(stderr io.Writer) (*settings, error) {
 	opened, err := openCheckout(nil)
 	if err != nil {
 		return nil, err
 	}
-	return f.loadFrom(opened, opened.Root.FS())
+	s, err := f.loadFrom(opened, opened.Root.FS())
+	if err == nil {
+		s.warnOfUnreadConfigs(stderr, nil)
+	}
+	return s, err
 }
 
 // openCheckout opens the repository around the paths, or around the current folder when there are none.
@@ -66,6 +76,7 @@ func (f *catalogueFlags) loadFrom(opened *checkout.Checkout, files fs.FS) (*sett
 	if s.config, err = f.readConfig(files); err != nil {
 		return nil, err
 	}
+	s.flux = f.flux.over(s.config)
 	for _, dir := range s.config.Shapes {
 		if s.catalogue, err = s.catalogue.With(files, config.Clean(dir)); err != nil {
 			return nil, fmt.Errorf("shapes: %w", err)
@@ -105,10 +116,14 @@ func (f *catalogueFlags) readConfig(root fs.FS) (*config.Config, error) {
 
 // pins returns the operators' versions from a config file and, over those, from the flags.
 func (s *settings) pins(from *config.Config) map[string]lint.Pin {
+	return s.pinsOver(from.OperatorVersions, from.Name)
+}
+
+func (s *settings) pinsOver(versions map[string]string, file string) map[string]lint.Pin {
 	pins := map[string]lint.Pin{}
-	for name, version := range from.OperatorVersions {
+	for name, version := range versions {
 		if _, err := s.catalogue.Operator(name); err == nil { // a base revision may name one whose shapes have since gone
-			pins[name] = lint.Pin{Version: version, From: from.Name}
+			pins[name] = lint.Pin{Version: version, From: file}
 		}
 	}
 	for name, version := range s.flags.versions {
@@ -117,14 +132,30 @@ func (s *settings) pins(from *config.Config) map[string]lint.Pin {
 	return pins
 }
 
+// pinOf returns the version that the settings give an operator, or the zero Pin. A Flux release gives that of its own controllers.
+func (s *settings) pinOf(operator *shapes.Operator) lint.Pin {
+	if pin, isPinned := s.pins(s.config)[operator.Name]; isPinned {
+		return pin
+	}
+	return lint.Pin(judge.VersionOf(operator, nil, cluster.Flux{Version: s.flux}.Installs()))
+}
+
+// checkFluxHasEntries refuses a release that is too old to take an expression.
+func (s *settings) checkFluxHasEntries() error {
+	if release := s.flux.Release(); release.TooOld() {
+		return fmt.Errorf("%s: healthCheckExprs came with Flux %s, after %s", s.flux.From, flux.HealthCheckExprs.Since().Short(), release.Short())
+	}
+	return nil
+}
+
 // kind returns a kind at its pinned version, else at the one that the repository installs, and else at the newest.
 func (s *settings) kind(ctx context.Context, name string) (*shapes.Kind, lint.Pin, error) {
 	all, err := s.find(ctx, name)
 	if err != nil {
 		return nil, lint.Pin{}, err
 	}
-	pin, pinned := s.pins(s.config)[all.Operator.Name]
-	if !pinned && (s.checkout.InGit || s.config.Name != "") { // any other folder may be a whole disk
+	pin := s.pinOf(all.Operator)
+	if pin.Version == "" && (s.checkout.InGit || s.config.Name != "") { // any other folder may be a whole disk
 		installs, err := s.installs(ctx)
 		if err != nil {
 			return nil, pin, err

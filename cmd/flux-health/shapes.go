@@ -31,7 +31,7 @@ it shows those of all versions.`,
 	}
 	flags, out := addCatalogueFlags(command), addOutput(command, formatText, formatJSON)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		s, err := flags.load()
+		s, err := flags.load(command.ErrOrStderr())
 		if err != nil {
 			return err
 		}
@@ -40,7 +40,7 @@ it shows those of all versions.`,
 			return err
 		}
 		for i, kind := range kinds {
-			if pin, pinned := s.pins(s.config)[kind.Operator.Name]; pinned {
+			if pin := s.pinOf(kind.Operator); pin.Version != "" {
 				if kinds[i], err = kind.At(pin.Version); err != nil {
 					return err
 				}

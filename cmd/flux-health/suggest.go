@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ import (
 	"github.com/fluxhealth/flux-health/internal/manifest"
 	"github.com/fluxhealth/flux-health/internal/report"
 	"github.com/fluxhealth/flux-health/internal/suggest"
+	"github.com/fluxhealth/flux-health/internal/why"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 	"github.com/fluxhealth/flux-health/shapes"
 )
@@ -36,9 +38,12 @@ from the kind's CRD in the repository, and marks it as a draft.`,
 		if len(args) != 1 {
 			return errors.New("name one kind, such as ExternalSecret; flux-health shapes lists them")
 		}
-		s, err := flags.load()
+		s, err := flags.load(command.ErrOrStderr())
 		if err != nil {
 			return err
+		}
+		if err := s.checkFluxHasEntries(); err != nil {
+			say(command.ErrOrStderr(), "flux-health: warning: %s, so upgrade Flux before you add the entry", err)
 		}
 		var formats writers
 		if *crdFile != "" {
@@ -64,6 +69,11 @@ func (s *settings) suggestion(ctx context.Context, name string) (writers, error)
 	suggestion, err := suggest.For(ctx, kind)
 	if err != nil {
 		return nil, err
+	}
+	if s.flux.Known() {
+		noted := *suggestion // others may share it
+		noted.Notes = slices.Concat(noted.Notes, why.CheckDiffers(noted.Check, s.flux.Selection))
+		suggestion = &noted
 	}
 	return writers{
 		formatJSON: func(w io.Writer) error { return report.JSONSuggestion(w, suggestion, pin) },

@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fluxhealth/flux-health/internal/cluster"
+	"github.com/fluxhealth/flux-health/internal/config"
 	"github.com/fluxhealth/flux-health/internal/flux"
 	"github.com/fluxhealth/flux-health/internal/report"
 )
@@ -40,6 +42,18 @@ func addFluxVersion(command *cobra.Command) *fluxVersionFlag {
 	f := &fluxVersionFlag{}
 	command.Flags().Var(f, "flux-version", "the Flux release to judge by: a `VERSION` such as 2.8.3, a minor such as 2.8, or a range")
 	return f
+}
+
+// over returns the releases that the flag names or, without it, the config file.
+func (f *fluxVersionFlag) over(file *config.Config) cluster.Version {
+	switch {
+	case f.text != "":
+		return cluster.Version{Selection: f.Selection, From: "--flux-version"}
+	case file.FluxVersion != "":
+		releases, _ := flux.Resolve(file.FluxVersion) // the file has been validated
+		return cluster.Version{Selection: releases, From: file.Name}
+	}
+	return cluster.Version{}
 }
 
 func (f *fluxVersionFlag) String() string { return f.text }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/metrics"
 	"sync"
 	"time"
@@ -12,38 +13,44 @@ import (
 	"github.com/fluxhealth/flux-health/internal/words"
 )
 
-// kustomize cannot be interrupted, so past these limits the process ends. docs/limits.md states them.
+// Work is limited by counting it. These are the last stop for what kustomize does past those counts:
+// it cannot be interrupted, so the process ends. docs/limits.md states them.
 const (
-	maxBuildTime = 20 * time.Second
-	maxHeapBytes = 700 << 20
-	// maxRunTime is for whatever no other limit has foreseen.
-	maxRunTime = 2 * time.Minute
+	maxBuildTime = 2 * time.Minute
+	maxLiveBytes = 1 << 30
 )
 
 const (
 	progressAfter = time.Second
-	watchInterval = 50 * time.Millisecond
+	watchInterval = 100 * time.Millisecond
 )
 
 // watch shows progress on a terminal, and ends a walk that runs away.
 type watch struct {
 	stderr  io.Writer
-	started time.Time
 	done    chan struct{}
 	stopped sync.WaitGroup
 
 	mutex  sync.Mutex
 	active map[*runningBuild]bool
-	count  int
+	status status
+}
+
+// status is how far a run has come. Its times count ticks, so they stand still while the process is suspended.
+type status struct {
+	elapsed          time.Duration
+	builds, clusters int
+	// oldest is the build that has run longest, or the zero value.
+	oldest runningBuild
 }
 
 type runningBuild struct {
-	dir     string
-	started time.Time
+	dir string
+	age time.Duration
 }
 
 func startWatch(stderr io.Writer) *watch {
-	w := &watch{stderr: stderr, started: time.Now(), done: make(chan struct{}), active: map[*runningBuild]bool{}}
+	w := &watch{stderr: stderr, done: make(chan struct{}), active: map[*runningBuild]bool{}}
 	w.stopped.Go(w.loop)
 	return w
 }
@@ -54,7 +61,7 @@ func (w *watch) stop() {
 }
 
 func (w *watch) building(dir string) (done func()) {
-	build := &runningBuild{dir, time.Now()}
+	build := &runningBuild{dir: dir}
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	w.active[build] = true
@@ -62,60 +69,104 @@ func (w *watch) building(dir string) (done func()) {
 		w.mutex.Lock()
 		defer w.mutex.Unlock()
 		delete(w.active, build)
-		w.count++
+		w.status.builds++
 	}
 }
 
-// oldest returns the build that has run longest, or the zero value, and how many have ended.
-func (w *watch) oldest() (oldest runningBuild, ended int) {
+func (w *watch) judged(string) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
+	w.status.clusters++
+}
+
+func (w *watch) tick() status {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.status.elapsed, w.status.oldest = w.status.elapsed+watchInterval, runningBuild{}
 	for build := range w.active {
-		if oldest.dir == "" || build.started.Before(oldest.started) {
-			oldest = *build
+		if build.age += watchInterval; build.age > w.status.oldest.age {
+			w.status.oldest = *build
 		}
 	}
-	return oldest, w.count
+	return w.status
 }
 
 func (w *watch) loop() {
-	ticks := time.Tick(watchInterval)
-	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	for {
+	line := progressLine{out: w.stderr, isWanted: showsProgress(w.stderr)}
+	defer line.clear()
+	for ticks := time.Tick(watchInterval); ; {
 		select {
 		case <-w.done:
-			w.progress("")
 			return
 		case <-ticks:
 		}
-		metrics.Read(heap)
-		build, ended := w.oldest()
-		if err := pastLimit(build, heap[0].Value.Uint64(), time.Since(w.started)); err != nil {
-			w.progress("")
+		now := w.tick()
+		if err := pastLimit(now.oldest, liveBytes()); err != nil {
+			line.clear()
 			complain(w.stderr, err)
 			os.Exit(exitTrouble)
 		}
-		w.progress(fmt.Sprintf("Walking the repository: %d builds done. %.50s", ended, report.Printable(build.dir)))
+		if now.elapsed >= progressAfter {
+			line.show(now.String())
+		}
 	}
 }
 
-func pastLimit(build runningBuild, heapBytes uint64, elapsed time.Duration) error {
+// liveBytes leaves out garbage, whose amount depends on timing. It collects first when that could hide a runaway.
+func liveBytes() uint64 {
+	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/heap/live:bytes"}}
+	if metrics.Read(samples); samples[0].Value.Uint64() > maxLiveBytes*3/2 {
+		runtime.GC()
+		metrics.Read(samples)
+	}
+	return samples[1].Value.Uint64()
+}
+
+func pastLimit(build runningBuild, live uint64) error {
 	switch {
-	case heapBytes > maxHeapBytes && build.dir == "":
-		return fmt.Errorf("the repository takes more than the memory limit of %d MiB; walk one cluster at a time with --root", maxHeapBytes>>20)
-	case heapBytes > maxHeapBytes:
-		return fmt.Errorf("%s: its build takes more than the memory limit of %d MiB", build.dir, maxHeapBytes>>20)
-	case build.dir != "" && time.Since(build.started) > maxBuildTime:
-		return fmt.Errorf("%s: its build takes more than the time limit of %s", build.dir, maxBuildTime)
-	case elapsed > maxRunTime:
-		return fmt.Errorf("the repository takes more than the time limit of %s; walk one cluster at a time with --root", words.Duration(maxRunTime))
+	case live > maxLiveBytes && build.age < time.Second: // so short a build is not to blame
+		return fmt.Errorf("the repository takes more than the memory limit of %d MiB; walk one cluster at a time with --root", maxLiveBytes>>20)
+	case live > maxLiveBytes:
+		return fmt.Errorf("%s: its build takes more than the memory limit of %d MiB", build.dir, maxLiveBytes>>20)
+	case build.age > maxBuildTime:
+		return fmt.Errorf("%s: its build takes more than the time limit of %s", build.dir, words.Duration(maxBuildTime))
 	}
 	return nil
 }
 
-// progress replaces the terminal's last line.
-func (w *watch) progress(text string) {
-	if time.Since(w.started) > progressAfter && isTerminal(w.stderr) {
-		_, _ = fmt.Fprint(w.stderr, "\r\x1b[K"+text) // progress is a courtesy
+func (s status) String() string {
+	text := words.Duration(s.elapsed.Truncate(time.Second)) + ": reading the repository"
+	if s.clusters > 0 {
+		text += ", " + words.Count(s.clusters, "cluster") + " judged"
+	}
+	if s.builds > 0 {
+		text += ", " + words.Count(s.builds, "build") + " done"
+	}
+	if s.oldest.dir != "" {
+		text += ", building " + s.oldest.dir
+	}
+	return text
+}
+
+// showsProgress is false under CI and pre-commit, which may give a program a terminal and keep all that it writes.
+func showsProgress(stderr io.Writer) bool {
+	return isTerminal(stderr) && os.Getenv("CI") == "" && os.Getenv("PRE_COMMIT") == ""
+}
+
+// progressLine is the terminal's last line, which each text replaces.
+type progressLine struct {
+	out      io.Writer
+	isWanted bool
+	shown    string
+}
+
+func (l *progressLine) clear() { l.show("") }
+
+// show turns wrapping off while it writes, since a line that wraps cannot be replaced.
+func (l *progressLine) show(text string) {
+	const erase, wrapOff, wrapOn = "\r\x1b[K", "\x1b[?7l", "\x1b[?7h"
+	if l.isWanted && text != l.shown {
+		l.shown = text
+		_, _ = fmt.Fprint(l.out, erase+wrapOff+report.Printable(text)+wrapOn) // progress is a courtesy
 	}
 }

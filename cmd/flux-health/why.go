@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fluxhealth/flux-health/internal/flux"
 	"github.com/fluxhealth/flux-health/internal/report"
 	"github.com/fluxhealth/flux-health/internal/stuck"
 )
@@ -21,11 +20,11 @@ It never contacts a cluster, and prints nothing from a Secret.`,
 		Example: `  kubectl get kustomizations,helmreleases -A -o yaml | flux-health why
   flux-health why owners.yaml objects.yaml --name flux-system/apps`,
 	}
-	flags, out, version := addCatalogueFlags(command), addOutput(command, formatText, formatJSON), addFluxVersion(command)
+	flags, out := addCatalogueFlags(command), addOutput(command, formatText, formatJSON)
 	name := command.Flags().String("name", "", "explain only one owner: its `NAME`, NAMESPACE/NAME or KIND/NAMESPACE/NAME")
 	exitCode := command.Flags().Bool("exit-code", false, "exit with 1 when an owner is not ready")
 	command.RunE = func(command *cobra.Command, files []string) error {
-		s, err := flags.load()
+		s, err := flags.load(command.ErrOrStderr())
 		if err != nil {
 			return err
 		}
@@ -33,11 +32,7 @@ It never contacts a cluster, and prints nothing from a Secret.`,
 		if err != nil {
 			return err
 		}
-		options := stuck.Options{Catalogue: s.catalogue, OperatorVersions: map[string]string{}, Flux: version.Selection, FluxFrom: "--flux-version", Name: *name}
-		if version.text == "" && s.config.FluxVersion != "" {
-			options.Flux, _ = flux.Resolve(s.config.FluxVersion) // it has been validated
-			options.FluxFrom = s.config.Name
-		}
+		options := stuck.Options{Catalogue: s.catalogue, OperatorVersions: map[string]string{}, Flux: s.flux.Selection, FluxFrom: s.flux.From, Name: *name}
 		for operator, pin := range s.pins(s.config) {
 			options.OperatorVersions[operator] = pin.Version
 		}

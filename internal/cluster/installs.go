@@ -46,11 +46,11 @@ func readInstalls(c *Cluster) []Install {
 	for _, object := range c.objects[manifest.Source("OCIRepository")] {
 		add(object, strings.TrimSuffix(object.Text("spec", "url"), "/"), cmp.Or(object.Text("spec", "ref", "semver"), object.Text("spec", "ref", "tag")), false)
 	}
-	return slices.Concat(installs, c.Flux.installs())
+	return slices.Concat(installs, c.Flux.Installs())
 }
 
-// installs gives the controllers of a release that is known, which a FluxInstance installs with no image in the repository.
-func (f Flux) installs() []Install {
+// Installs gives the controllers of a release that is known, which a FluxInstance installs with no image in the repository.
+func (f Flux) Installs() []Install {
 	if !f.Known() || !f.OneMinor() {
 		return nil
 	}

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -14,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/fluxhealth/flux-health/internal/flux"
+	"github.com/fluxhealth/flux-health/internal/nearest"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 	"github.com/fluxhealth/flux-health/lint"
 	"github.com/fluxhealth/flux-health/shapes"
@@ -35,10 +37,25 @@ type Config struct {
 	Sources          map[string]string        `yaml:"sources"`
 	Variables        map[string]string        `yaml:"variables"`
 	Shapes           []string                 `yaml:"shapes"`
+	Overrides        []Override               `yaml:"overrides"`
+	// Clusters are by the folder of their entry point.
+	Clusters map[string]Cluster `yaml:"clusters"`
 
 	// Name is the file's name, or "" when there is none.
 	Name string `yaml:"-"`
 	root *yaml.Node
+}
+
+// Override sets the levels of rules in some paths, which are in .gitignore syntax.
+type Override struct {
+	Paths []string                 `yaml:"paths"`
+	Rules map[string]lint.Severity `yaml:"rules"`
+}
+
+// Cluster is the versions that one cluster runs.
+type Cluster struct {
+	OperatorVersions map[string]string `yaml:"operatorVersions"`
+	FluxVersion      string            `yaml:"fluxVersion"`
 }
 
 // Find reads the file at the root of a repository, and returns an empty Config when there is none.
@@ -72,36 +89,80 @@ func Read(name string, r io.Reader) (*Config, error) {
 	return c, nil
 }
 
-func (c *Config) at(keys ...string) *yaml.Node {
-	if key := yamldoc.Find(c.root, keys...).Key; key != nil {
-		return key
-	}
-	return c.root
+// at returns the last of some nested keys, or the node that they start from where it is not written there.
+func at(from *yaml.Node, keys ...string) *yaml.Node {
+	return cmp.Or(yamldoc.Find(from, keys...).Key, from)
 }
 
 func (c *Config) validate() error {
-	for _, name := range slices.Sorted(maps.Keys(c.Rules)) {
-		if _, err := lint.FindRule(name); err != nil {
-			return yamldoc.Errorf(c.at("rules", name), "%w", err)
-		}
-		if !slices.Contains([]lint.Severity{lint.Off, lint.Note, lint.Warning, lint.Error}, c.Rules[name]) {
-			return yamldoc.Errorf(c.at("rules", name), "the level of %s is %q; it must be error, warning, note or off", name, c.Rules[name])
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.OperatorVersions)) {
-		if err := shapes.ValidateVersion(c.OperatorVersions[name]); err != nil {
-			return yamldoc.Errorf(c.at("operatorVersions", name), "%w", err)
-		}
-	}
-	if _, err := flux.Resolve(c.FluxVersion); err != nil {
-		return yamldoc.Errorf(c.at("fluxVersion"), "%w", err)
+	if err := cmp.Or(validateRules(c.root, c.Rules), c.everywhere().validate(c.root), c.validateOverrides(), c.validateClusters()); err != nil {
+		return err
 	}
 	for _, key := range []string{"roots", "sources", "shapes"} {
 		dirs := map[string][]string{"roots": c.Roots, "sources": slices.Sorted(maps.Values(c.Sources)), "shapes": c.Shapes}[key]
 		for _, dir := range dirs {
 			if !filepath.IsLocal(filepath.FromSlash(Clean(dir))) {
-				return yamldoc.Errorf(c.at(key), "%s leads outside the repository; only a flag may do that", dir)
+				return yamldoc.Errorf(at(c.root, key), "%s leads outside the repository; only a flag may do that", dir)
 			}
+		}
+	}
+	return nil
+}
+
+func (c *Config) everywhere() Cluster { return Cluster{c.OperatorVersions, c.FluxVersion} }
+
+func (c *Config) clusterNames() []string { return slices.Sorted(maps.Keys(c.Clusters)) }
+
+func validateRules(holder *yaml.Node, levels map[string]lint.Severity) error {
+	for _, name := range slices.Sorted(maps.Keys(levels)) {
+		if _, err := lint.FindRule(name); err != nil {
+			return yamldoc.Errorf(at(holder, "rules", name), "%w", err)
+		}
+		if !slices.Contains([]lint.Severity{lint.Off, lint.Note, lint.Warning, lint.Error}, levels[name]) {
+			return yamldoc.Errorf(at(holder, "rules", name), "the level of %s is %q; it must be error, warning, note or off", name, levels[name])
+		}
+	}
+	return nil
+}
+
+func (c *Config) validateOverrides() error {
+	for i, node := range yamldoc.Items(yamldoc.Get(c.root, "overrides")) {
+		if len(c.Overrides[i].Paths) == 0 {
+			return yamldoc.Errorf(node, "an item of overrides has no paths, so it would apply nowhere")
+		}
+		if err := validateRules(node, c.Overrides[i].Rules); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Config) validateClusters() error {
+	spellings := map[string]string{}
+	for _, name := range c.clusterNames() {
+		if other, isTaken := spellings[Clean(name)]; isTaken {
+			return yamldoc.Errorf(at(c.root, "clusters", name), "%s and %s are the same cluster", other, name)
+		}
+		spellings[Clean(name)] = name
+		if err := c.Clusters[name].validate(yamldoc.Get(c.root, "clusters", name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v Cluster) validate(holder *yaml.Node) error {
+	if _, err := flux.Resolve(v.FluxVersion); err != nil {
+		return yamldoc.Errorf(at(holder, "fluxVersion"), "%w", err)
+	}
+	return v.checkEach(holder, func(_, version string) error { return shapes.ValidateVersion(version) })
+}
+
+// checkEach gives the first error that a check finds in an operator's version, at its line.
+func (v Cluster) checkEach(holder *yaml.Node, check func(operator, version string) error) error {
+	for _, name := range slices.Sorted(maps.Keys(v.OperatorVersions)) {
+		if err := check(name, v.OperatorVersions[name]); err != nil {
+			return yamldoc.Errorf(at(holder, "operatorVersions", name), "%w", err)
 		}
 	}
 	return nil
@@ -112,10 +173,35 @@ func Clean(dir string) string { return path.Clean(strings.TrimLeft(dir, "/")) }
 
 // CheckOperators reports a pinned operator that the catalogue lacks. It is apart from Read, since the file can add to the catalogue.
 func (c *Config) CheckOperators(catalogue *shapes.Catalogue) error {
-	for _, name := range slices.Sorted(maps.Keys(c.OperatorVersions)) {
-		if _, err := catalogue.Operator(name); err != nil {
-			return yamldoc.InFile(c.Name, yamldoc.Errorf(c.at("operatorVersions", name), "%w", err))
-		}
+	isCatalogued := func(operator, _ string) error {
+		_, err := catalogue.Operator(operator)
+		return err
+	}
+	err := c.everywhere().checkEach(c.root, isCatalogued)
+	for _, name := range c.clusterNames() {
+		err = cmp.Or(err, c.Clusters[name].checkEach(yamldoc.Get(c.root, "clusters", name), isCatalogued))
+	}
+	if err != nil {
+		return yamldoc.InFile(c.Name, err)
 	}
 	return nil
+}
+
+// UnknownClusters returns an error for each name under clusters that is not among those that were found.
+func (c *Config) UnknownClusters(found []string) []error {
+	var errs []error
+	for _, name := range c.clusterNames() {
+		if slices.Contains(found, Clean(name)) {
+			continue
+		}
+		advice := "no entry point was found, so list it under roots"
+		if i := slices.IndexFunc(found, func(dir string) bool { return path.Base(dir) == name }); i >= 0 {
+			advice = "write its whole folder, " + found[i]
+		} else if len(found) > 0 {
+			advice = "the nearest is " + nearest.To(Clean(name), found).Word
+		}
+		err := yamldoc.Errorf(at(c.root, "clusters", name), "no cluster has the entry point %s, so these versions are not used; %s", name, advice)
+		errs = append(errs, yamldoc.InFile(c.Name, err))
+	}
+	return errs
 }

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/fluxhealth/flux-health/internal/lists"
@@ -19,7 +18,8 @@ var (
 	propertyEscapes  = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// GitHub writes workflow commands that annotate a pull request.
+// GitHub writes workflow commands that annotate a pull request. GitHub shows the first ten of each level, so
+// one finding of each cause comes before a second of any.
 func GitHub(w io.Writer, result Lint) error {
 	var out strings.Builder
 	annotate := func(level, file, position, title, message string) {
@@ -30,17 +30,29 @@ func GitHub(w io.Writer, result Lint) error {
 		line := fmt.Sprintf("::%s file=%s%s,title=%s::%s\n", level, propertyEscapes.Replace(printableLines(file)), position, propertyEscapes.Replace(title), escaped)
 		out.WriteString(commandAnywhere.ReplaceAllString(line, "# #$1["))
 	}
-	for _, f := range atOnePlace(result.Findings) {
-		position := fmt.Sprintf(",line=%d,endLine=%d,col=%d,endColumn=%d", f.Line, f.EndLine, f.Column, f.EndColumn)
-		if f.EndLine != f.Line { // columns are only for one line
-			position = fmt.Sprintf(",line=%d,endLine=%d", f.Line, f.EndLine)
+	annotateSkipped := func(skipped []lint.Skipped) {
+		for _, s := range skipped {
+			annotate("notice", s.Path, fmt.Sprintf(",line=%d", max(s.Line, 1)), "not analysed", oneLine(s.Reason))
 		}
-		lines := slices.DeleteFunc([]string{f.Summary, f.Detail, f.Impact, "Fix: " + f.Fix}, func(line string) bool { return line == "" })
-		annotate(annotationLevels[f.Severity], f.File, position, f.Rule, strings.Join(lists.Map(lines, oneLine), "\n"))
 	}
-	for _, s := range result.Skipped {
-		annotate("notice", s.Path, fmt.Sprintf(",line=%d", max(s.Line, 1)), "not analysed", oneLine(s.Reason))
+	annotateFindings := func(findings []lint.Finding) {
+		for _, f := range leadersFirst(byCause(findings)) {
+			position := fmt.Sprintf(",line=%d,endLine=%d,col=%d,endColumn=%d", f.Line, f.EndLine, f.Column, f.EndColumn)
+			if f.EndLine != f.Line { // columns are only for one line
+				position = fmt.Sprintf(",line=%d,endLine=%d", f.Line, f.EndLine)
+			}
+			annotate(annotationLevels[f.Severity], f.File, position, f.Rule, strings.Join(append([]string{oneLine(f.Summary)}, explanation(f)...), "\n"))
+		}
 	}
+	findings := atOnePlace(byImportance(result.Findings))
+	annotateFindings(lists.Keep(findings, func(f lint.Finding) bool { return f.Severity == lint.Error }))
+	annotateFindings(lists.Keep(findings, func(f lint.Finding) bool { return f.Severity == lint.Warning }))
+	// Notes and what was not analysed share the ten notices, so neither may crowd the other out.
+	causes := skippedByCause(result.Skipped)
+	skipped, early := leadersFirst(causes), min(len(causes), fewItems)
+	annotateSkipped(skipped[:early])
+	annotateFindings(lists.Keep(findings, isNote))
+	annotateSkipped(skipped[early:])
 	_, err := io.WriteString(w, out.String())
 	return err
 }
@@ -48,15 +60,4 @@ func GitHub(w io.Writer, result Lint) error {
 // printableLines keeps the line breaks in a file's name, which the escapes of a property carry.
 func printableLines(name string) string {
 	return strings.Join(lists.Map(strings.Split(name, "\n"), Printable), "\n")
-}
-
-// JobSummary writes every finding as Markdown, since GitHub shows only ten annotations of each level.
-func JobSummary(w io.Writer, result Lint) error {
-	return fit(w, summaryLimit, func(m *markdown, most int) {
-		m.paragraph("## flux-health")
-		m.paragraph("%s", escape(result.summary()))
-		m.findings(result.Findings, most, true)
-		m.skipped(result.Skipped, most)
-		m.credit(result.Versions)
-	})
 }

@@ -60,7 +60,12 @@ func JSONFindings(w io.Writer, result Lint) error {
 		Fixed    []jsonFinding  `json:"fixed,omitempty"`
 		Coverage lint.Coverage  `json:"coverage"`
 		Clusters []lint.Cluster `json:"clusters"`
-	}{jsonVersion, jsonFindings(result.Findings), orEmpty(result.Skipped), jsonFindings(result.Fixed), result.Coverage, orEmpty(result.Clusters)})
+		// Suppressed is apart from Findings, so that a script which counts those does not see them.
+		Suppressed []jsonFinding `json:"suppressed"`
+	}{
+		jsonVersion, jsonFindings(result.Findings), orEmpty(result.Skipped), jsonFindings(result.Fixed),
+		result.Coverage, orEmpty(result.Clusters), jsonFindings(result.Suppressed),
+	})
 }
 
 type jsonCheck struct {

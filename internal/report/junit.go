@@ -4,6 +4,8 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"strconv"
+	"strings"
 
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/lint"
@@ -14,8 +16,14 @@ type junitSuites struct {
 	junitCounts
 	Suite struct {
 		junitCounts
-		Cases []junitCase `xml:"testcase"`
+		Properties []junitProperty `xml:"properties>property"`
+		Cases      []junitCase     `xml:"testcase"`
 	} `xml:"testsuite"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitCounts struct {
@@ -69,6 +77,11 @@ func JUnit(w io.Writer, result Lint) error {
 	for _, s := range result.Skipped {
 		add("not analysed", s.Path, s.Line, junitCase{Skipped: &junitMessage{Message: Printable(s.Reason)}})
 		counts.Skipped++
+	}
+	out.Suite.Properties = []junitProperty{
+		{"summary", Printable(result.Summary())}, {"scope", Printable(strings.Join(result.scope(), " "))},
+		{"waits", strconv.Itoa(result.Coverage.Waits)},
+		{"judged", Printable(strings.Join(result.Coverage.Judged, " "))}, {"unknown", Printable(strings.Join(result.Coverage.Unknown, " "))},
 	}
 	out.junitCounts, out.Suite.junitCounts = counts, counts
 	text, err := xml.MarshalIndent(out, "", "  ")

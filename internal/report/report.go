@@ -4,10 +4,8 @@ package report
 import (
 	"crypto/sha256"
 	"fmt"
-	"strings"
 
 	"github.com/fluxhealth/flux-health/internal/lists"
-	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -30,54 +28,24 @@ type Lint struct {
 	Fixed []lint.Finding
 	// FailOn is the severity from which a finding fails the run.
 	FailOn lint.Severity
+	// Paths and Rules are those that the run was narrowed to, if any. Piped reports rendered manifests in place of files.
+	Paths, Rules []string
+	Piped        bool
+	// Assumed has the Flux release that is judged by where no cluster was found.
+	Assumed lint.Cluster
+	// Verbose asks for everything in full, with nothing cut.
+	Verbose bool
 }
 
-// tally sums up findings, as in "2 errors, 1 note".
-func tally(findings []lint.Finding) string {
-	var parts []string
-	for _, severity := range []lint.Severity{lint.Error, lint.Warning, lint.Note} {
-		if n := lists.Count(findings, func(f lint.Finding) bool { return f.Severity == severity }); n > 0 {
-			parts = append(parts, words.Count(n, string(severity)))
+// explanation gives what follows a finding's summary: what will happen, the fix, and then the evidence.
+func explanation(f lint.Finding) []string {
+	var lines []string
+	for _, part := range [][2]string{{"", f.Impact}, {"Fix: ", f.Fix}, {"Why: ", f.Detail}} {
+		if part[1] != "" {
+			lines = append(lines, part[0]+oneLine(part[1]))
 		}
 	}
-	if parts == nil {
-		return "no findings"
-	}
-	return strings.Join(parts, ", ")
-}
-
-func (l Lint) summary() string {
-	summary := words.Count(len(l.Checks), "check") + ": " + tally(l.Findings)
-	if l.Base != "" {
-		summary += fmt.Sprintf(" since %s (%d older, not shown)", l.Base, l.Known)
-	}
-	if len(l.Skipped) > 0 {
-		summary += fmt.Sprintf("; %d not analysed", len(l.Skipped))
-	}
-	if fixable := lists.Count(l.Findings, func(f lint.Finding) bool { return f.Edits != nil }); fixable > 0 && l.Fixed == nil {
-		summary += fmt.Sprintf("; --fix can mend %d", fixable)
-	}
-	return summary + "."
-}
-
-// copies groups the findings that say the same of the same expression, wherever they are.
-func copies(findings []lint.Finding) [][]lint.Finding {
-	return lists.GroupBy(findings, func(f lint.Finding) [6]string {
-		return [6]string{f.Rule, string(f.Severity), f.Summary, f.Detail, f.About, f.Expression}
-	})
-}
-
-// atOnePlace gives one finding for all that several owners or clusters have at one place.
-func atOnePlace(findings []lint.Finding) []lint.Finding {
-	var folded []lint.Finding
-	for _, group := range lists.GroupBy(findings, func(f lint.Finding) string { return fmt.Sprint(f.Rule, f.Severity, f.Range, f.Summary) }) {
-		f := group[0]
-		if len(group) > 1 {
-			f.Impact += fmt.Sprintf(" The same goes for %s.", words.List(lists.Map(group[1:], ownerOf), "and", 3))
-		}
-		folded = append(folded, f)
-	}
-	return folded
+	return lines
 }
 
 func ownerOf(f lint.Finding) string { return inCluster(f.Owner, f.Cluster) }

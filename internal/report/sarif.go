@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 	"net/url"
 	"slices"
@@ -27,6 +28,11 @@ type sarifRun struct {
 	Invocations []sarifInvocation `json:"invocations"`
 	ColumnKind  string            `json:"columnKind"`
 	Results     []sarifResult     `json:"results"`
+	Properties  struct {
+		Summary  string         `json:"summary"`
+		Coverage lint.Coverage  `json:"coverage"`
+		Clusters []lint.Cluster `json:"clusters"`
+	} `json:"properties"`
 }
 
 type sarifText struct {
@@ -95,15 +101,19 @@ func SARIF(w io.Writer, result Lint) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	run.Tool.Driver.Name, run.Tool.Driver.Version = "flux-health", result.Versions.Tool
 	run.Tool.Driver.Rules = lists.Map(rules, func(rule lint.Rule) sarifRule {
-		introduction := strings.SplitN(strings.ReplaceAll(rule.Page(), "\r", ""), "\n\n", 3)[1]
+		// A page starts with its title, and then a paragraph that sums it up.
+		page := strings.ReplaceAll(cmp.Or(rule.Page(), rule.Summary), "\r", "")
+		_, body, _ := strings.Cut(page, "\n\n")
+		introduction, _, _ := strings.Cut(cmp.Or(body, page), "\n\n")
 		return sarifRule{
 			ID: rule.Name, Short: sarifText{Text: rule.Summary}, Full: sarifText{Text: oneLine(introduction)},
-			Help: sarifText{Text: rule.Page(), Markdown: rule.Page()}, Default: sarifLevel{rule.Severity},
+			Help: sarifText{Text: page, Markdown: page}, Default: sarifLevel{rule.Severity},
 		}
 	})
 	run.Invocations = []sarifInvocation{{Successful: true, Notifications: lists.Map(result.Skipped, func(s lint.Skipped) sarifNote {
 		return newSARIFNote(lint.Note, "Not analysed: "+s.Reason, lint.Range{File: s.Path, Line: s.Line})
 	})}}
+	run.Properties.Summary, run.Properties.Coverage, run.Properties.Clusters = result.Summary(), result.Coverage, orEmpty(result.Clusters)
 	findings := atOnePlace(result.Findings)
 	for i, fingerprint := range fingerprints(findings) {
 		f := findings[i]

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 	"strings"
 
@@ -18,6 +19,8 @@ const width = 100
 type Terminal struct {
 	Out    io.Writer
 	Colour bool
+	// Columns is the width of the terminal, or 0 where that is not known. Paragraphs fit a narrow one.
+	Columns int
 }
 
 type style []color.Attribute
@@ -70,7 +73,9 @@ func (p *page) line(cells ...cell) {
 
 // paragraph wraps text after a lead, and indents the following lines as far.
 func (p *page) paragraph(lead, text string, s style) {
-	for _, line := range wrap(text, width-len(lead)) {
+	const narrowest = 40
+	columns := min(max(cmp.Or(p.Columns, width), narrowest), width)
+	for _, line := range wrap(text, max(columns-len(lead), narrowest/2)) {
 		p.line(cell{lead, plain}, cell{line, s})
 		lead = strings.Repeat(" ", len(lead))
 	}

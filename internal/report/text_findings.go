@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rivo/uniseg"
@@ -11,45 +13,144 @@ import (
 	"github.com/fluxhealth/flux-health/lint"
 )
 
-// Findings writes each finding once, with the places of its copies.
+// fewPlaces is how many other places of a finding are listed before the rest are counted.
+const fewPlaces = 4
+
+// Findings writes errors, then warnings, then notes, each cause once, and ends with the summary.
 func (t Terminal) Findings(result Lint) error {
 	return t.write(func(p *page) {
-		for _, f := range atOnePlace(result.Fixed) {
-			p.line(cell{place(f.File, f.Line) + ": ", bold}, cell{"fixed", green}, cell{fmt.Sprintf(": %s [%s]", f.Fix, f.Rule), plain})
+		p.fixed(result.Fixed)
+		findings, brief := byImportance(result.Findings), []lint.Finding(nil)
+		groups, most := byCause, fewPlaces
+		switch {
+		case result.Verbose || len(result.Rules) > 0:
+			groups, most = copies, len(findings)
+		case result.FailOn == lint.Note:
+			groups = copies
+		default:
+			findings, brief = lists.Without(findings, isNote), lists.Keep(findings, isNote)
 		}
-		if len(result.Fixed) > 0 {
+		for _, group := range groups(findings) {
+			p.finding(group[0])
+			p.others(group, most)
 			p.line()
 		}
-		for _, group := range copies(result.Findings) {
-			p.finding(group)
-			p.line()
+		p.notes(brief, slices.ContainsFunc(result.Clusters, func(c lint.Cluster) bool { return c.Name != "" }))
+		if result.Verbose {
+			p.suppressed(result.Suppressed)
+			p.skippedInFull(result.Skipped)
+		} else {
+			p.skipped(result.Skipped)
 		}
-		p.skipped(result.Skipped)
-		p.paragraph("", result.summary(), bold)
+		// These are not wrapped, so that each stays one line for tail and grep.
+		for _, sentence := range result.scope() {
+			p.line(cell{sentence, faint})
+		}
+		p.line(cell{result.Summary(), bold})
 	})
 }
 
-func (p *page) finding(group []lint.Finding) {
-	// One that a cluster has says more than one in a file that nothing includes.
-	group = lists.PutFirst(group, func(f lint.Finding) bool { return f.Cluster != "" })
-	f := group[0]
-	p.line(cell{fmt.Sprintf("%s:%d:%d: ", f.File, f.Line, f.Column), bold}, cell{string(f.Severity), severityStyles[f.Severity]},
-		cell{": " + f.Summary, bold}, cell{" [" + f.Rule + "]", faint})
-	p.excerpt(f)
-	p.paragraph("  ", strings.TrimSpace(f.Detail+" "+f.Impact), plain)
+func (p *page) fixed(fixed []lint.Finding) {
+	for _, f := range atOnePlace(fixed) {
+		p.line(cell{placeOf(f) + ": ", bold}, cell{"fixed", green}, cell{fmt.Sprintf(": %s [%s]", f.Fix, f.Rule), plain})
+	}
+	if len(fixed) > 0 {
+		p.line()
+	}
+}
+
+// firstLine is in the form that editors and CI logs make links of.
+func firstLine(f lint.Finding, emphasis style) []cell {
+	return []cell{
+		{fmt.Sprintf("%s:%d:%d: ", f.File, f.Line, f.Column), emphasis}, {string(f.Severity), severityStyles[f.Severity]},
+		{": " + f.Summary, emphasis}, {" [" + f.Rule + "]", faint},
+	}
+}
+
+func (p *page) finding(f lint.Finding) {
+	p.line(firstLine(f, bold)...)
+	p.paragraph("  ", f.Impact, plain)
 	if f.Fix != "" { // on one line, to be copied
 		p.line(cell{"  fix: ", green}, cell{oneLine(f.Fix), plain})
 	}
-	for _, here := range lists.GroupBy(group, func(other lint.Finding) string { return place(other.File, other.Line) }) {
-		switch at := place(here[0].File, here[0].Line); {
-		case at != place(f.File, f.Line) && len(here) == 1:
-			p.line(cell{"  also at " + at, faint})
-		case at != place(f.File, f.Line):
-			p.line(cell{fmt.Sprintf("  also at %s, for %d owners", at, len(here)), faint})
-		case len(here) > 1:
-			p.paragraph("  ", "also for "+words.List(lists.Distinct(lists.Map(here[1:], ownerOf)), "and", 3), faint)
+	p.excerpt(f)
+	p.paragraph("  why: ", f.Detail, faint)
+}
+
+// others lists the rest of a group after its first, by place, and counts those past most.
+func (p *page) others(group []lint.Finding, most int) {
+	first := group[0]
+	byPlace := lists.GroupBy(group, func(f lint.Finding) [2]string { return [2]string{placeOf(f), f.Summary} })
+	if owners := lists.Distinct(lists.Map(byPlace[0], ownerOf))[1:]; len(owners) > 0 {
+		p.paragraph("  ", "also for "+words.List(owners, "and", max(most/2, 1)), faint)
+	}
+	for i, here := range byPlace[1:] {
+		if rest := len(byPlace) - 1 - i; i == most && rest > 1 {
+			p.line(cell{fmt.Sprintf("  and at %d more places; --rule %s lists them", rest, first.Rule), faint})
+			return
+		}
+		text := "  also at " + placeOf(here[0])
+		if len(here) > 1 {
+			text += fmt.Sprintf(" (%d times)", len(here))
+		}
+		if here[0].Summary != first.Summary {
+			text += ": " + here[0].Summary
+		}
+		p.line(cell{text, faint})
+	}
+}
+
+// notes gives a line to each cause, with the commonest of each rule first.
+func (p *page) notes(notes []lint.Finding, hasClusters bool) {
+	if len(notes) == 0 {
+		return
+	}
+	p.line(cell{"Notes", bold}, cell{" (--verbose or --rule NAME shows them in full):", faint})
+	for _, ofRule := range lists.GroupBy(notes, func(f lint.Finding) string { return f.Rule }) {
+		causes := byCause(ofRule)
+		slices.SortStableFunc(causes, func(a, b []lint.Finding) int { return len(b) - len(a) })
+		for i, group := range causes {
+			if i == fewPlaces && len(causes) > i+1 {
+				p.moreNotes(slices.Concat(causes[i:]...))
+				break
+			}
+			p.note(group, hasClusters)
 		}
 	}
+	p.line()
+}
+
+func (p *page) note(group []lint.Finding, hasClusters bool) {
+	var remarks []string
+	if hasClusters && group[0].Cluster == "" {
+		remarks = append(remarks, "in no known cluster")
+	}
+	if len(group) > 1 {
+		remarks = append(remarks, fmt.Sprintf("and %d more like it", len(group)-1))
+	}
+	cells := firstLine(group[0], plain)
+	if remarks != nil {
+		cells = append(cells, cell{" (" + strings.Join(remarks, "; ") + ")", faint})
+	}
+	p.line(cells...)
+}
+
+// moreNotes counts the rest of one rule's notes, which are on many kinds.
+func (p *page) moreNotes(rest []lint.Finding) {
+	kinds := lists.Distinct(lists.Map(rest, func(f lint.Finding) string { return cmp.Or(f.Kind.Kind, f.Kind.Group, "no one kind") }))
+	p.paragraph("  ", fmt.Sprintf("and %d more of %s, on %s", len(rest), rest[0].Rule, words.List(kinds, "and", 2*fewPlaces)), faint)
+}
+
+func (p *page) suppressed(suppressed []lint.Finding) {
+	if len(suppressed) == 0 {
+		return
+	}
+	p.line(cell{"Suppressed:", bold})
+	for _, f := range atOnePlace(suppressed) {
+		p.line(cell{fmt.Sprintf("  %s: %s [%s]", placeOf(f), f.Summary, f.Rule), plain})
+		p.paragraph("    ", f.Suppression, faint)
+	}
+	p.line()
 }
 
 // excerpt shows the line, or the part of a long one around the finding, with carets under the finding.
@@ -78,14 +179,34 @@ func (p *page) excerpt(f lint.Finding) {
 	p.line(cell{fmt.Sprintf("%*s", len(gutter), "| "), faint}, cell{strings.Repeat(" ", uniseg.StringWidth(Printable(before))), plain}, cell{carets, severityStyles[f.Severity]})
 }
 
+// skipped gives the first of each cause, and counts the others.
 func (p *page) skipped(skipped []lint.Skipped) {
 	if len(skipped) == 0 {
 		return
 	}
 	p.line(cell{"Not analysed:", bold})
+	for _, group := range skippedByCause(skipped) {
+		p.line(cell{"  " + place(group[0].Path, group[0].Line), plain})
+		p.paragraph("    ", group[0].Reason, faint)
+		others := skippedPlaces(group)[1:]
+		switch {
+		case len(group)-1 > len(others) || len(others) > fewItems:
+			p.line(cell{fmt.Sprintf("    and %d more like it; lint --verbose lists them", len(group)-1), faint})
+		case len(others) > 0:
+			p.paragraph("    ", "likewise at "+words.List(others, "and", fewItems), faint)
+		}
+	}
+	p.line()
+}
+
+func (p *page) skippedInFull(skipped []lint.Skipped) {
+	if len(skipped) == 0 {
+		return
+	}
+	p.line(cell{"Not analysed:", bold})
 	for _, group := range lists.GroupBy(skipped, func(s lint.Skipped) string { return s.Reason }) {
-		for _, s := range group {
-			p.paragraph("  ", place(s.Path, s.Line), plain)
+		for _, at := range skippedPlaces(group) {
+			p.line(cell{"  " + at, plain})
 		}
 		p.paragraph("    ", group[0].Reason, faint)
 	}

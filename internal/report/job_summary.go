@@ -1,0 +1,46 @@
+package report
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/words"
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+// JobSummary writes every finding as Markdown, since GitHub shows only ten annotations of each level.
+func JobSummary(w io.Writer, result Lint) error {
+	findings := byImportance(result.Findings)
+	serious, notes := lists.Without(findings, isNote), lists.Keep(findings, isNote)
+	return fit(w, summaryLimit, func(m *markdown, most int) {
+		m.paragraph("## flux-health")
+		m.paragraph("%s", escape(result.Summary()))
+		m.bullets(capped(lists.Map(copies(serious), findingBullet), most))
+		if len(notes) > 0 {
+			m.details(tally(notes), func() { m.bullets(capped(lists.Map(copies(notes), findingBullet), most)) })
+		}
+		if len(result.Suppressed) > 0 {
+			m.details(fmt.Sprintf("%d suppressed", len(result.Suppressed)), func() {
+				m.bullets(capped(lists.Map(atOnePlace(result.Suppressed), func(f lint.Finding) string {
+					return fmt.Sprintf("`%s` at %s: %s. Reason: %s", f.Rule, code(placeOf(f)), escape(f.Summary), escape(f.Suppression))
+				}), most))
+			})
+		}
+		m.skipped(result.Skipped, most)
+		for _, sentence := range result.scope() {
+			m.paragraph("%s", escape(sentence))
+		}
+		m.credit(result.Versions)
+	})
+}
+
+func findingBullet(group []lint.Finding) string {
+	f := group[0]
+	places := lists.Map(lists.Distinct(lists.Map(group, placeOf)), code)
+	text := fmt.Sprintf("**%s** `%s` at %s: %s.", f.Severity, f.Rule, words.List(places, "and", fewItems), escape(f.Summary))
+	for _, line := range explanation(f) {
+		text += "<br>" + escape(line)
+	}
+	return text
+}

@@ -1,0 +1,165 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fluxhealth/flux-health/internal/flux"
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/words"
+	"github.com/fluxhealth/flux-health/lint"
+	"github.com/fluxhealth/flux-health/shapes"
+)
+
+// fewItems is how many items of a list a sentence names before it counts the rest.
+const fewItems = 3
+
+// tally sums up findings, as in "2 errors, 1 note".
+func tally(findings []lint.Finding) string {
+	var parts []string
+	for _, severity := range severities {
+		if n := lists.Count(findings, func(f lint.Finding) bool { return f.Severity == severity }); n > 0 {
+			parts = append(parts, words.Count(n, string(severity)))
+		}
+	}
+	if parts == nil {
+		return "no findings"
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Summary is the last line of lint: how much was judged, what was found, and what is not known.
+func (l Lint) Summary() string {
+	parts := []string{l.judged()}
+	if l.Coverage.Owners > 0 || len(l.Findings)+l.Known > 0 { // where nothing was judged, "no findings" would mislead
+		parts[0] += ": " + l.found()
+	}
+	if len(l.Suppressed) > 0 {
+		parts = append(parts, fmt.Sprintf("%d suppressed", len(l.Suppressed)))
+	}
+	if len(l.Skipped) > 0 {
+		parts = append(parts, fmt.Sprintf("%d not analysed", len(l.Skipped)))
+	}
+	return strings.Join(append(parts, l.fixable()...), "; ") + "." + l.unknownKinds()
+}
+
+func (l Lint) judged() string {
+	where := ""
+	if len(l.Paths) > 0 {
+		where = " for " + words.List(l.Paths, "or", fewItems)
+	}
+	switch coverage := l.Coverage; {
+	case coverage.Waits > 0:
+		return words.Count(coverage.Waits, "wait") + " judged" + where
+	case coverage.Owners > 0:
+		return "0 waits judged" + where + ", as no wait: true or healthChecks was found"
+	case coverage.Excluded > 0:
+		return "0 waits judged" + where + ", as no cluster includes any Kustomization, HelmRelease or ResourceSet that was found"
+	}
+	return "0 waits judged" + where + ", as no Flux Kustomization, HelmRelease or ResourceSet was found"
+}
+
+func (l Lint) found() string {
+	found := tally(l.Findings)
+	if len(l.Rules) > 0 {
+		found += " of " + words.List(l.Rules, "or", len(l.Rules))
+	}
+	if l.Base != "" {
+		found += fmt.Sprintf(" since %s (%d older, not shown)", l.Base, l.Known)
+	}
+	return found
+}
+
+func (l Lint) fixable() []string {
+	certain := lists.Count(l.Findings, func(f lint.Finding) bool { return f.Edits != nil })
+	all := lists.Count(l.Findings, func(f lint.Finding) bool { return f.Edits != nil || f.AllEdits != nil })
+	switch {
+	case l.Fixed != nil:
+		return []string{fmt.Sprintf("%d fixed", len(l.Fixed))}
+	case l.Piped || all == 0:
+		return nil
+	case certain == 0:
+		return []string{fmt.Sprintf("--fix-all can fix %d", all)}
+	case certain == all:
+		return []string{fmt.Sprintf("--fix can fix %d", certain)}
+	}
+	return []string{fmt.Sprintf("--fix can fix %d, and --fix-all %d", certain, all)}
+}
+
+func (l Lint) unknownKinds() string {
+	unknown, most := l.Coverage.Unknown, 5
+	if len(unknown) == 0 {
+		return ""
+	}
+	if l.Verbose {
+		most = len(unknown)
+	}
+	return fmt.Sprintf(" Unknown %s, not judged: %s; %s.", words.Plural(len(unknown), "kind"), words.List(unknown, "and", most), shapes.ImportAdvice)
+}
+
+// scope says by which Flux the waits were judged, and what lay beyond the run. Each sentence is one line.
+func (l Lint) scope() []string {
+	if l.Coverage.Owners == 0 {
+		return nil
+	}
+	sentences := []string{l.fluxReleases()}
+	if len(l.Clusters) == 0 && !l.Piped {
+		sentences = append(sentences, "No cluster's entry point leads here, so dependencies were not checked; name one with --root DIR.")
+	}
+	if charts := l.Coverage.Charts; charts > 0 {
+		sentences = append(sentences, fmt.Sprintf("Charts are not rendered, so the objects inside %s were not seen.", words.Count(charts, "HelmRelease")))
+	}
+	return sentences
+}
+
+// fluxReleases names the releases that the most clusters run, and counts the other clusters.
+func (l Lint) fluxReleases() string {
+	clusters := l.Clusters
+	if len(clusters) == 0 {
+		clusters = []lint.Cluster{l.Assumed}
+	}
+	type choice struct {
+		release string
+		isNamed bool
+	}
+	groups := lists.GroupBy(clusters, func(c lint.Cluster) choice { return choice{c.Flux, c.FluxFrom != ""} })
+	if len(groups) == 1 {
+		return fmt.Sprintf("Judged as Flux %s (%s).", clusters[0].Flux, whyRelease(clusters))
+	}
+	slices.SortStableFunc(groups, func(a, b []lint.Cluster) int { return cmp.Compare(len(b), len(a)) })
+	var parts []string
+	rest := len(clusters)
+	for _, group := range groups[:min(len(groups), fewItems)] {
+		which := group[0].Name
+		if len(group) > 1 {
+			which = words.Count(len(group), "cluster")
+		}
+		parts, rest = append(parts, fmt.Sprintf("%s in %s (%s)", group[0].Flux, which, whyRelease(group))), rest-len(group)
+	}
+	if rest > 0 {
+		parts = append(parts, fmt.Sprintf("other releases in %d more (see --format json)", rest))
+	}
+	return "Judged as Flux " + words.List(parts, "and", len(parts)) + "."
+}
+
+// whyRelease takes clusters that were judged by one release.
+func whyRelease(clusters []lint.Cluster) string {
+	sources := lists.Distinct(lists.Map(clusters, func(c lint.Cluster) string { return c.FluxFrom }))
+	if sources[0] == "" {
+		return "the newest known, as no manifest names one; set it with --flux-version"
+	}
+	why := "from " + sources[0]
+	if len(sources) > 1 {
+		why += " and " + words.Count(len(sources)-1, "other file")
+	}
+	selection, _ := flux.Resolve(clusters[0].Flux) // it is a release's own name
+	switch release := selection.Release(); {
+	case release.TooOld():
+		why += fmt.Sprintf("; older than %s, the oldest known", flux.Oldest().Minor())
+	case release.TooNew():
+		why += "; newer than any known"
+	}
+	return why
+}
