@@ -95,11 +95,15 @@ func TestDirectBuildsAgreeWithKustomize(t *testing.T) {
 		files, _ := testrepo.RandomBuild(seed)
 		a, r := artifact(t, files), New(Options{})
 		build := r.Build(a, testrepo.BuildDir, a.File(testrepo.BuildOwner).Objects()[0])
-		if build.Fails() || build.declined != nil {
+		if !build.Fails() && build.declined != nil || len(build.Outline.Problems()) > 0 {
+			continue
+		}
+		want, err := r.buildWithKustomize(build.Outline)
+		if build.Fails() {
+			assert.Error(t, err, "seed %d: %v", seed, build.Problems) //nolint:testifylint // the other seeds still run
 			continue
 		}
 		accepted++
-		want, err := r.buildWithKustomize(build.Outline)
 		assert.NoError(t, err, "seed %d", seed) //nolint:testifylint // the other seeds still run
 		assert.Equal(t, mapsOf(want), mapsOf(build.Objects), "seed %d", seed)
 		for _, f := range build.Outline.Manifests() {
@@ -115,7 +119,7 @@ func randomText(random *rand.Rand) string {
 	pieces := []string{
 		"${WORD}", "${WORD}", "${NUMBER}", "${EMPTY}", "${ODD}", "${UNSET}", "${UNSET:=1}", "${UNSET:-a b}", "${EMPTY:=${WORD}}", "${WORD/o/0}", "${#WORD}", "${UNSET:=a${UNSET:=${NUMBER}}.${EMPTY}}", "${a.b}", "${UNSET:=", "${UNSET:=\"0 * *\"}",
 		"$$", "$",
-		" ", " ", "\n", "a", "1", ".", "-", ":", "#", "'", "\"", "\\", "{", "}", ",", "\t", "é", strings.Repeat("long text ", 7) + "x",
+		" ", " ", "\n", "\n", "a: ", "a", "1", ".", "-", ":", "#", "'", "\"", "\\", "{", "}", ",", "\t", "é", strings.Repeat("long text ", 7) + "x",
 	}
 	var text strings.Builder
 	for range 1 + random.IntN(5) {

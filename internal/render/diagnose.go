@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/kustomize/api/hasher"
 	"sigs.k8s.io/kustomize/api/resource"
 
+	"github.com/fluxhealth/flux-health/internal/render/direct"
 	"github.com/fluxhealth/flux-health/internal/tree"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
@@ -29,6 +30,11 @@ func (r *Renderer) diagnose(o *Outline, err error) []Problem {
 		}
 	}
 	whole := Problem{Kind: BuildFails, Cause: shorten(err)}
+	if failure, isTyped := errors.AsType[*direct.Failure](err); isTyped {
+		if whole.Cause = failure.Cause; failure.Folder != o.forDirect() {
+			whole.At = failure.Folder.File.Line(1)
+		}
+	}
 	if strings.Contains(err.Error(), ciphertext) {
 		whole.Kind = Encrypted
 	}

@@ -126,6 +126,7 @@ func (o *Outline) forDirect() *direct.Folder {
 	return o.resolved.Get(func() *direct.Folder {
 		return &direct.Folder{
 			Spec:       &o.spec,
+			File:       o.file,
 			Resources:  lists.Map(o.resources, func(i include) direct.Resource { return direct.Resource{File: i.file, Folder: i.folder.forDirect()} }),
 			Components: lists.Map(o.components, func(i include) *direct.Folder { return i.folder.forDirect() }),
 			Open:       func(name string) (*tree.File, error) { return open(o.artifact, path.Join(o.dir, name)) },

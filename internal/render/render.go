@@ -106,7 +106,7 @@ func (r *Renderer) build(top *Outline) *Build {
 		return overLimit(maxBuildWeight)
 	}
 	objects, declined := r.buildDirectly(top)
-	if errors.Is(declined, direct.ErrUnreadable) {
+	if _, isSure := errors.AsType[*direct.Failure](declined); isSure || errors.Is(declined, direct.ErrUnreadable) {
 		return failed(top, r.diagnose(top, declined)...)
 	}
 	if declined != nil {

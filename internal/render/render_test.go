@@ -49,14 +49,15 @@ func TestProblems(t *testing.T) {
 		"a document cut short":   {app.With("app/a.yaml", app["app/a.yaml"]+"---\nkind: [\n"), BadFile, "app/a.yaml:8", "did not find"},
 		"an alias in its anchor": {app.With("app/a.yaml", app["app/a.yaml"]+"---\na: &a [*a]\n"), BadFile, "app/a.yaml:8", "inside its own anchor"},
 		"a key that is a number": {app.With("app/a.yaml", app["app/a.yaml"]+"  ports:\n    80: web\n"), BuildFails, "app/a.yaml:8", "the key 80 is not a string"},
+		"an object twice":        {app.With(listing, "resources: [base]\n", "app/base/kustomization.yaml", "resources: [../a.yaml, ./../a.yaml]\n"), BuildFails, "app/base/kustomization.yaml:1", "ExternalSecret a is in the build twice"},
 		"a panic": {
 			app.With("app/a.yaml", app["app/a.yaml"]+"---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: b, annotations: [a]}\n"), BuildFails, ":0", "panic",
 		},
-		"a patch for no object":             {with("patches: [{path: p.yaml}]\n").With("app/p.yaml", testrepo.ExternalSecret("b")), BuildFails, ":0", "no resource matches"},
+		"a patch for no object":             {with("patches: [{path: p.yaml}]\n").With("app/p.yaml", testrepo.ExternalSecret("b")), BuildFails, ":0", "no object matches"},
 		"a secret that is not a pair":       {with("secretGenerator: [{name: s, literals: [hunter2]}]\n"), BuildFails, ":0", "not KEY=VALUE"},
 		"a password that reads as an alias": {app.With("app/a.yaml", app["app/a.yaml"]+"---\nkind: Secret\nstringData: {a: *hunter2}\n"), BadFile, "app/a.yaml:9", "needs quotes"},
 		"an encrypted patch": {
-			with("patches: [{path: p.yaml}]\n").With("app/p.yaml", "kind: A\nmetadata: {name: 'ENC[AES256_GCM,data:a]'}\n"), Encrypted, ":0", "no resource matches",
+			with("patches: [{path: p.yaml}]\n").With("app/p.yaml", "kind: A\nmetadata: {name: 'ENC[AES256_GCM,data:a]'}\n"), Encrypted, ":0", "matches",
 		},
 		"aliases that explode":    {app.With("app/a.yaml", app["app/a.yaml"]+"---\n"+bomb), OverLimit, "app/a.yaml:13", "limit"},
 		"the same in a patch":     {with("patches:\n- patch: |\n" + testrepo.Indent(4, bomb)), OverLimit, listing + ":3", "limit"},

@@ -43,7 +43,7 @@ func (p place) mayFold() bool {
 	} else if p.parent.Kind == yaml.MappingNode {
 		column += len(p.parent.Content[i-1].Value)
 	}
-	return column >= width || strings.ContainsFunc(text, func(char rune) bool { return char != ' ' && isBlankOrOdd(char) })
+	return column >= width || strings.ContainsFunc(text, isOdd)
 }
 
 func height(node *yaml.Node) (levels int) {
@@ -62,6 +62,10 @@ func (v Variables) scalar(at place, references []reference) *yaml.Node {
 		return at.scalar
 	case inert && (isQuotedInYAML(written) || staysAString(text)):
 		return yamldoc.NewString(text)
+	case inert && (text == "true" || text == "false"):
+		return manifest.NodeOf(text == "true")
+	case inert && isSmallNumber(text):
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!int", Value: text}
 	case at.mayFold():
 		return nil
 	}
@@ -71,27 +75,36 @@ func (v Variables) scalar(at place, references []reference) *yaml.Node {
 // expand substitutes in a string. It reports whether all that it inserted is inert: the same text in any style of scalar.
 func (v Variables) expand(text string, references []reference) (_ string, inert bool) {
 	var out strings.Builder
-	end := 0
+	end, changes, isLiteral := 0, isActive, isLiteralInYAML(text)
+	if isLiteral {
+		changes = isOdd
+	}
 	for i, r := range references {
 		if r.start < end {
 			continue // it is nested in the last one
 		}
 		between, expression := text[end:r.start], r.extent(text)
-		if expression == "" || hasReferenceStart(between) || strings.ContainsFunc(expression, isActive) {
+		if expression == "" || hasReferenceStart(between) || strings.ContainsFunc(expression, changes) {
 			return "", false
 		}
 		out.WriteString(strings.ReplaceAll(between, "$$", "$"))
 		end = r.start + len(expression)
 		value, ok := v.evaluate(expression, references[i:])
-		// An empty value would join the white space on its two sides, which folding and indentation then change.
-		vanishes := value == "" && (out.Len() == 0 || isBlankOrOdd(rune(out.String()[out.Len()-1]))) && (end == len(text) || isBlankOrOdd(rune(text[end])) || text[end] == '$')
-		if !ok || vanishes || strings.ContainsFunc(value, isActive) {
+		if !ok || value == "" && leavesAGap(out.String(), text[end:], isLiteral) || strings.ContainsFunc(value, changes) || strings.Trim(value, " ") != value {
 			return "", false
 		}
 		out.WriteString(value)
 	}
 	out.WriteString(strings.ReplaceAll(text[end:], "$$", "$"))
 	return out.String(), !hasReferenceStart(text[end:])
+}
+
+// leavesAGap reports that an empty value would join white space on its two sides, which folding and indentation then change.
+func leavesAGap(before, after string, isLiteral bool) bool {
+	if isLiteral && strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:]) != "" {
+		return false
+	}
+	return (before == "" || isBlankOrOdd(rune(before[len(before)-1]))) && (after == "" || isBlankOrOdd(rune(after[0])) || after[0] == '$')
 }
 
 // hasReferenceStart reports a ${ that is not escaped.
@@ -130,8 +143,20 @@ func (v Variables) lookUp(name string) (value string, exists bool) {
 
 func isBlankOrOdd(char rune) bool { return char <= ' ' || char > '~' }
 
+func isOdd(char rune) bool { return char != ' ' && isBlankOrOdd(char) }
+
 func isActive(char rune) bool {
 	return isBlankOrOdd(char) || char == '\'' || char == '"' || char == '\\'
+}
+
+// isLiteralInYAML reports lines that the writer gives as a literal block, in which no character means anything.
+func isLiteralInYAML(text string) bool {
+	return strings.Contains(text, "\n") && !strings.Contains(text, " \n") && !strings.HasSuffix(text, " ") &&
+		!strings.ContainsFunc(text, func(char rune) bool { return char != '\n' && isOdd(char) })
+}
+
+func isSmallNumber(text string) bool {
+	return text != "" && len(text) < 10 && strings.Trim(text, "0123456789") == "" && (text == "0" || text[0] != '0')
 }
 
 // isQuotedInYAML reports text that no writer can leave as a plain scalar.
@@ -146,6 +171,9 @@ func staysAString(text string) bool {
 	}
 	if isLetter(text[0]) {
 		return !yamldoc.IsKeyword(text)
+	}
+	if isDigit(text[0]) { // as in 10Gi or 10.0.0.1. No number or date has one of these letters, or two dots.
+		return strings.ContainsAny(text, "GKMghiklmnprsuvwy") || strings.Count(text, ".") > 1
 	}
 	return text[0] == '/' || text[0] == '$'
 }

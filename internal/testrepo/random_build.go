@@ -60,7 +60,7 @@ func Variables(random *rand.Rand) map[string]string {
 	g := &generator{Rand: random}
 	return map[string]string{
 		"WORD": g.pick("word", "a.example.com", "yes", "No", "null", "~", "a:", "10.0.0.1", "a#b", "é"), "EMPTY": "",
-		"NUMBER": g.pick("5", "010", "1.50", "1e3", "0x1f", "1_000", "12:30", "2001-01-01", "10Gi"),
+		"NUMBER": g.pick("5", "010", "1.50", "1e3", "0x1f", "1_000", "12:30", "2001-01-01", "10Gi", "0", "true"),
 		"ODD":    g.rarely(g.pick("two words", "a\nb", "a #b", "[a, b]", "{a: 1}", "it's", " a ", `a\n`, "$${WORD}", "!!str 5"), "a: b", `"`, "*a", "- a", "|", "@a"),
 	}
 }

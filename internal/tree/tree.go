@@ -109,7 +109,10 @@ func (t *Tree) loadManifests(ctx context.Context) error {
 	for range min(runtime.GOMAXPROCS(0), maxWorkers) {
 		group.Go(func() error {
 			for i := int(taken.Add(1)); i <= len(t.manifests) && ctx.Err() == nil; i = int(taken.Add(1)) {
-				t.manifests[i-1].loaded()
+				// Every walk reads the Kustomizations, most of them before it has anything to do in parallel.
+				if f := t.manifests[i-1]; f.Has(MarkKustomization) {
+					f.parsed()
+				}
 			}
 			return context.Cause(ctx)
 		})

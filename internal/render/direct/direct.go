@@ -2,8 +2,8 @@
 //
 // kustomize parses, copies and annotates every object again in every build. Here nodes never change, so objects share them
 // with the files, with patches and with each other, and a folder is built once. The frequent steps are done here, and the
-// others by kustomize's own filters on a copy. An error says only that this package cannot vouch for the result: the caller
-// must then ask kustomize, which is the judge of every failure. The agreement tests in package render hold the two together.
+// others by kustomize's own filters on a copy. An error says only that this package cannot vouch for the result, and the
+// caller must then ask kustomize, unless it is a *Failure or ErrUnreadable. The agreement tests in package render hold the two together.
 package direct
 
 import (
@@ -22,7 +22,9 @@ import (
 
 // Folder is a kustomization whose paths have been resolved.
 type Folder struct {
-	Spec       *types.Kustomization
+	Spec *types.Kustomization
+	// File is nil where Flux generates the kustomization.
+	File       *tree.File
 	Resources  []Resource
 	Components []*Folder
 	// Open returns a file by its path from the folder.
@@ -36,6 +38,14 @@ type Resource struct {
 	File   *tree.File
 	Folder *Folder
 }
+
+// Failure is one of the common mistakes on which kustomize is sure to fail.
+type Failure struct {
+	Folder *Folder
+	Cause  string
+}
+
+func (f *Failure) Error() string { return f.Cause }
 
 // Renderer remembers the files and patches that it has read. Its zero value is ready, and it is safe for concurrent use.
 type Renderer struct {
@@ -126,7 +136,7 @@ func (r *Renderer) accumulate(f *Folder, all *accumulation) error {
 		all.addReferences(gathered.references)
 	}
 	if err := checkUnique(all.objects); err != nil {
-		return err
+		return &Failure{f, err.Error()}
 	}
 	for _, path := range spec.Configurations {
 		references, err := r.configuration(f, path)

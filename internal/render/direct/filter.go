@@ -40,19 +40,14 @@ func adopt(old, changed *yaml.Node) (*yaml.Node, error) {
 	if node == old {
 		return old, nil
 	}
-	var err error
-	node = yamldoc.Rewrite(node, func(scalar, _ *yaml.Node, _ bool) *yaml.Node {
-		// A filter may change the text or the quotes of a scalar, and leave its tag.
-		switch {
-		case scalar.Tag == "!!str" || scalar.Tag == "":
-		case (&yaml.Node{Kind: yaml.ScalarNode, Value: scalar.Value}).ShortTag() != scalar.Tag:
-			err = errors.New("a value that does not fit its tag")
-		case isQuoted(scalar):
-			return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: scalar.Style, Value: scalar.Value}
-		}
-		return scalar
-	})
-	return node, errors.Join(err, checkNodes(node, false))
+	// A filter may change the text or the quotes of a scalar, and leave its tag.
+	if yamldoc.Any(node, func(scalar *yaml.Node) bool {
+		return scalar.Kind == yaml.ScalarNode && scalar.Tag != "!!str" && scalar.Tag != "" &&
+			(isQuoted(scalar) || (&yaml.Node{Kind: yaml.ScalarNode, Value: scalar.Value}).ShortTag() != scalar.Tag)
+	}) {
+		return nil, errors.New("a value that does not fit its tag")
+	}
+	return node, checkNodes(node, false)
 }
 
 func share(old, changed *yaml.Node) *yaml.Node {

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/fluxhealth/flux-health/internal/manifest"
 	"github.com/fluxhealth/flux-health/internal/render/globalschema"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
@@ -20,7 +21,8 @@ var errNeedsSchema = errors.New("the merge needs the schema")
 
 // mergePatch is a strategic merge patch.
 type mergePatch struct {
-	id identity
+	id  identity
+	ref manifest.Ref
 	// body lacks the fields that name an object, as kustomize puts the object's own back.
 	// stringBody is the same with labels and annotations as strings, which is what a patch with a target applies.
 	body, stringBody *yaml.Node
@@ -31,7 +33,7 @@ func newMergePatch(o *object) mergePatch {
 	for _, path := range [][]string{{"apiVersion"}, {"kind"}, {"metadata", "name"}, {"metadata", "namespace"}} {
 		body = yamldoc.With(body, nil, path...)
 	}
-	return mergePatch{o.id, body, withStrings(withStrings(body, "labels", nil), "annotations", nil)}
+	return mergePatch{o.id, o.ref(), body, withStrings(withStrings(body, "labels", nil), "annotations", nil)}
 }
 
 // apply returns nil for an object that the patch deletes.
@@ -76,7 +78,7 @@ func mergeWithSchema(o *object, body *yaml.Node) (_ *yaml.Node, err error) {
 }
 
 // errInheritedQuotes is about a quirk: a number or a boolean that replaces a quoted string takes its quotes, and so is a string.
-// An earlier patch changes which strings kustomize holds as quoted, and this package does not follow that.
+// After an earlier patch, kustomize may hold any string as quoted.
 var errInheritedQuotes = errors.New("a value that may inherit quotes")
 
 // mayInheritQuotes reports a key that has a string in the object and another scalar in the patch.
@@ -132,10 +134,8 @@ func (m merger) merge(node, patch *yaml.Node, hasSchema bool) (*yaml.Node, error
 		return nil, errNeedsSchema
 	case either.Kind == yaml.SequenceNode || node == nil || patch == nil || isString(patch):
 		return either, nil
-	case m.restyled && isString(node):
+	case isString(node) && (m.restyled || isQuoted(node)):
 		return nil, errInheritedQuotes
-	case isQuoted(node):
-		return yamldoc.NewString(patch.Value), nil
 	}
 	return patch, nil
 }

@@ -2,6 +2,7 @@ package direct
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -131,11 +132,15 @@ func onlyMatch(objects []*object, id identity) (int, error) {
 	return i, nil
 }
 
+func (o *object) ref() manifest.Ref {
+	return manifest.Ref{Kind: o.id.gvk.Kind, Namespace: yamldoc.String(o.node, "metadata", "namespace"), Name: o.id.name}
+}
+
 func checkUnique(objects []*object) error {
 	seen := make(map[identity]bool, len(objects))
 	for _, o := range objects {
 		if seen[o.id] {
-			return errors.New("an object is there twice")
+			return fmt.Errorf("%s is in the build twice", o.ref())
 		}
 		seen[o.id] = true
 	}

@@ -3,6 +3,7 @@ package direct
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -65,7 +66,7 @@ func (r *Renderer) patchStep(f *Folder, item types.Patch) (step, error) {
 	case p.json == nil && (options.AllowKindChange || options.AllowNameChange && item.Target == nil):
 		return nil, errors.New("a merge patch that may change a kind, or rename with no target")
 	case item.Target == nil && p.json == nil:
-		return byIdentity(p.merges, false), nil
+		return byIdentity(f, p.merges, false), nil
 	case item.Target == nil || len(p.merges) > 1:
 		return nil, errors.New("a JSON patch with no target, or several merge patches with one")
 	}
@@ -86,13 +87,16 @@ func (r *Renderer) patchStep(f *Folder, item types.Patch) (step, error) {
 }
 
 // byIdentity applies each patch to the one object that it names.
-func byIdentity(patches []mergePatch, asStrings bool) step {
+func byIdentity(f *Folder, patches []mergePatch, asStrings bool) step {
 	return func(objects []*object) ([]*object, error) {
 		objects = slices.Clone(objects)
 		for _, p := range patches {
 			i, err := onlyMatch(objects, p.id)
-			if i < 0 || err != nil {
-				return nil, errors.New("a patch that does not name exactly one object")
+			if err != nil {
+				return nil, err
+			}
+			if i < 0 {
+				return nil, &Failure{f, fmt.Sprintf("no object matches the patch for %s of %s", p.ref, p.id.gvk.ApiVersion())}
 			}
 			if objects[i], err = p.apply(objects[i], asStrings); err != nil {
 				return nil, err
@@ -115,7 +119,7 @@ func (r *Renderer) strategicMergeStep(f *Folder, item string) (step, error) {
 	if err != nil || p.json != nil {
 		return nil, errors.Join(err, errors.New("not a merge patch"))
 	}
-	return byIdentity(p.merges, true), nil
+	return byIdentity(f, p.merges, true), nil
 }
 
 // json6902Step is an item of patchesJson6902. Unlike one of patches, it notes no identity, and so gives no object annotations.
