@@ -95,7 +95,7 @@ var generators = map[string]func(*testing.T) string{"rules": rulesTable, "kinds"
 func rulesTable(*testing.T) string {
 	table := "| Rule | Level | Fires when |\n|---|---|---|\n"
 	for _, rule := range lint.Rules() {
-		table += fmt.Sprintf("| [`%s`](../lint/%s.md) | %s | %s |\n", rule.Name, strings.ReplaceAll(rule.Name, "-", "_"), rule.Severity, rule.Summary)
+		table += fmt.Sprintf("| [`%s`](../internal/rules/%s.md) | %s | %s |\n", rule.Name, strings.ReplaceAll(rule.Name, "-", "_"), rule.Severity, rule.Summary)
 	}
 	return table
 }

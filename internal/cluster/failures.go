@@ -99,7 +99,8 @@ func (r reporter) fail(kind ProblemKind, at Position, cause string) {
 
 func (r reporter) reportDeadEnd() {
 	kind, isDeployed := r.deadEnd.kind, r.cluster.Standing == Deployed
-	r.total.unfollowed = r.total.unfollowed || kind != pathMissing
+	r.total.unfollowed = r.total.unfollowed || kind == pathUnknown || kind == pathDoubted
+	r.total.leavesRepository = r.total.leavesRepository || kind == pathElsewhere
 	switch {
 	case kind == pathMissing && r.matters() && r.doubt == "":
 		r.fail(BuildFails, r.pathAt(), r.deadEnd.cause)
@@ -133,6 +134,7 @@ func (r reporter) reportBuild(problem render.Problem) {
 	// A build that fails is read as written, so only a file that does not parse hides what it leads to.
 	hidesOwners := isUnreadable && file.Has(marksOfLeads)
 	r.total.unfollowed = r.total.unfollowed || hidesOwners || problem.Fails() && slices.ContainsFunc(r.outcome.Objects, leadsOn)
+	r.total.leavesRepository = r.total.leavesRepository || !problem.Fails()
 	kind := BuildFails
 	if problem.Kind == render.OverLimit {
 		kind = OverLimit

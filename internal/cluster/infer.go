@@ -3,6 +3,7 @@ package cluster
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/render"
@@ -111,7 +112,7 @@ func (f *finder) inferredPoints() []entryPoint {
 	hasClusters := len(f.clusters) > 0 || slices.ContainsFunc(candidates, isConventional)
 	for _, c := range candidates {
 		point := entryPoint{name: f.clusterDir(c)}
-		if everClaimed[c.path()] || f.isStray(c) || hasClusters && !f.standsAmongClusters(point.name) {
+		if everClaimed[c.path()] || isArchived(c.path()) && !isConventional(c) || f.isStray(c) || hasClusters && !f.standsAmongClusters(point.name) {
 			point = entryPoint{doubt: doubtNotIncluded}
 		}
 		i := slices.IndexFunc(points, func(p entryPoint) bool { return p.name == point.name })
@@ -154,6 +155,13 @@ func (p *entryPoint) add(c candidate) {
 }
 
 func isConventional(c candidate) bool { return conventionalDir(c.path()) != "" }
+
+// isArchived reports a path in a folder that by its name holds what was put away.
+func isArchived(name string) bool {
+	return slices.ContainsFunc(tree.Segments(path.Dir(name)), func(dir string) bool {
+		return slices.Contains([]string{"archive", "archives", "archived"}, strings.ToLower(strings.Trim(dir, "._")))
+	})
+}
 
 // conventionalDir returns the clusters/NAME that a path lies in, or "".
 func conventionalDir(name string) string {

@@ -67,7 +67,9 @@ func (l *locator) locate(t *task) (location, *deadEnd) {
 		return unknown(pathUnknown, "its path or a component has a variable that is encrypted or not in the repository (%s); give it with --var NAME=VALUE", written)
 	}
 	found, known := l.inSource(t, source, pathInSource(written))
-	if !known {
+	if !known && source.Name == "" {
+		return unknown(pathUnknown, "it has no sourceRef, and no patch that was read gives it one")
+	} else if !known {
 		return unknown(pathElsewhere, "%s is not this repository; if it is, or you have a copy, say where with --source %s=DIR", source, source.Name)
 	}
 	resolved, err := found.artifact.Find(found.dir)

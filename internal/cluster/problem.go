@@ -37,9 +37,6 @@ type Problem struct {
 	Standing Standing
 	// Affects lists the files of the owners whose waits rest on the build.
 	Affects []string
-
-	// ifStrays holds it back unless the repository has owners that no cluster was seen to apply, which it may explain.
-	ifStrays bool
 }
 
 type problemList []Problem

@@ -11,33 +11,26 @@ import (
 func settleStrays(strays []*Cluster, entryPoints *finder, total *summary) []*Cluster {
 	// What a sparse checkout leaves out may be another cluster's entry point.
 	isSparse := slices.ContainsFunc(entryPoints.files.absent, func(name string) bool { return !slices.Contains(entryPoints.artifact.AbsentSubmodules(), name) })
-	isExcluded := entryPoints.declared && len(entryPoints.problems) == 0 && !total.unfollowed && !isSparse
-	hasWaits := false
-	for _, c := range strays {
-		// Where a cluster has the very same text, the stray adds nothing.
-		c.Owners = lists.Without(c.Owners, func(owner *Owner) bool { return total.texts[textOf(owner)] })
-		c.Installs = lists.Distinct(slices.Concat(total.installs, c.Installs))
-		hasWaits = hasWaits || slices.ContainsFunc(c.Owners, func(owner *Owner) bool { return owner.Waits() || owner.hasExpressions() })
-	}
-	total.problems = lists.Without(total.problems, func(problem Problem) bool { return problem.ifStrays && !hasWaits })
-	if !isExcluded {
-		return strays
-	}
+	isComplete := entryPoints.declared && len(entryPoints.problems) == 0 && !total.unfollowed && !isSparse
+	// Another repository could point back into this one, though hardly into its archive.
+	isExcluded := func(file string) bool { return isComplete && (!total.leavesRepository || isArchived(file)) }
 	for i, problem := range total.problems {
-		if problem.Standing == Unreached {
+		if problem.Standing == Unreached && isExcluded(problem.At.File) {
 			total.problems[i].Standing = Excluded
 		}
 	}
 	var settled []*Cluster
 	for _, c := range strays {
-		// A cluster does apply the template that such an owner is in, though nobody knows what comes of it.
-		templated := *c
-		isTemplated := func(owner *Owner) bool { return owner.Parent == nil && owner.inDeployedTemplate }
-		templated.Owners, c.Owners = lists.Keep(c.Owners, isTemplated), lists.Without(c.Owners, isTemplated)
-		for _, owner := range templated.Owners {
-			owner.Cluster = &templated
+		c.Installs = lists.Distinct(slices.Concat(total.installs, c.Installs))
+		// Where a cluster has the very same text, the stray adds nothing.
+		owners := lists.Without(c.Owners, func(owner *Owner) bool { return total.texts[textOf(owner)] })
+		isInNone := func(owner *Owner) bool { return isExcluded(owner.At.File) && !owner.inDeployedTemplate }
+		excluded := *c
+		excluded.Standing, excluded.Owners, c.Owners = Excluded, lists.Keep(owners, isInNone), lists.Without(owners, isInNone)
+		for _, owner := range excluded.Owners {
+			owner.Cluster = &excluded
 		}
-		c.Standing, settled = Excluded, append(settled, c, &templated)
+		settled = append(settled, c, &excluded)
 	}
 	return settled
 }

@@ -139,9 +139,10 @@ type summary struct {
 	mentions map[fileLine]bool
 	// texts identifies the owners that a deployed cluster has, by where they and their entries are written.
 	texts map[string]bool
-	// unfollowed reports a path or a template that may apply more of this repository.
-	unfollowed bool
-	stray      *Cluster
+	// unfollowed reports a path or a template that may apply more of this repository, and leavesRepository
+	// another source or a remote base.
+	unfollowed, leavesRepository bool
+	stray                        *Cluster
 }
 
 type fileLine struct {
@@ -160,5 +161,6 @@ func (s *summary) add(other *summary) {
 	if other.stray == nil {
 		maps.Copy(s.texts, other.texts)
 		s.installs, s.unfollowed = lists.Distinct(append(s.installs, other.installs...)), s.unfollowed || other.unfollowed
+		s.leavesRepository = s.leavesRepository || other.leavesRepository
 	}
 }

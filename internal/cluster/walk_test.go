@@ -103,7 +103,7 @@ func TestLayouts(t *testing.T) {
 			want: []string{"clusters/home new-a x apps/a.yaml"},
 		},
 		"a ResourceSet": {
-			files: leaf.With("set.yaml", "apiVersion: fluxcd.controlplane.io/v1\nkind: ResourceSet\nmetadata: {name: s}\nspec:\n  resourcesTemplate: |\n" + testrepo.Indent(4, owner("a", "x"))),
+			files: leaf.With("set.yaml", "apiVersion: fluxcd.controlplane.io/v1\nkind: ResourceSet\nmetadata: {name: s}\nspec:\n  resourcesTemplate: |\n"+testrepo.Indent(4, owner("a", "x"))),
 			want:  []string{". a x set.yaml"},
 		},
 		"a template by its name": {files: testrepo.Files{"a.yaml.j2": owner("a", "x")}, problems: []string{"^not analysed .*it is in a template"}},

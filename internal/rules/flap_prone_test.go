@@ -16,7 +16,10 @@ func TestFlapProne(t *testing.T) {
 	checkRule(t, "flap-prone", map[string]ruleCase{
 		"any error":    {files: testrepo.Checked(secret, broad, current), level: lint.Error, at: "has(", says: "add && c.reason in ['SecretOwnedByOther', 'SecretImmutable']"},
 		"its fallout":  {files: alerted, level: lint.Error, says: "holds back 1 dependant (flux-system/app) and reaches Alert flux-system/failures"},
-		"on a release": {files: release, level: lint.Error, says: "starts its remediation"},
+		"on a release": {files: release, level: lint.Error, says: "leaves it failed"},
+		"on a release that remediates": {
+			files: release.With("apps/demo/objects.yaml", release["apps/demo/objects.yaml"]+"  upgrade: {remediation: {retries: 3}}\n"), level: lint.Error, says: "starts its remediation",
+		},
 		"a version with no final reason": {
 			files: testrepo.Checked(secret, broad, current), options: pinned("external-secrets", "2.9.0"), level: lint.Error, says: "remove failed",
 		},

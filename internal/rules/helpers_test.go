@@ -76,6 +76,58 @@ func textAt(files testrepo.Files, f lint.Finding) string {
 	return string([]rune(strings.Split(files[f.File], "\n")[f.Line-1])[f.Column-1:])
 }
 
+// described makes a cluster with a declared entry point of some documents. Each starts with a comment:
+// "# Kustomization NAME" before the end of one's spec, or "# applied by NAME" before an object.
+func described(documents ...string) testrepo.Files {
+	files := testrepo.Files{testrepo.Cluster + "/flux-system/gotk-sync.yaml": testrepo.Kustomization("flux-system", "./"+testrepo.Cluster, "")}
+	for document := range strings.SplitSeq(strings.Join(documents, "---\n"), "---\n") {
+		comment, text, _ := strings.Cut(document, "\n")
+		if name, isOwner := strings.CutPrefix(comment, "# Kustomization "); isOwner {
+			files[testrepo.Cluster+"/"+name+".yaml"] = testrepo.Kustomization(name, "./apps/"+name, "") + strings.TrimPrefix(text, "spec:\n")
+			files["apps/"+name+"/objects.yaml"] += ""
+		} else {
+			files["apps/"+strings.TrimPrefix(comment, "# applied by ")+"/objects.yaml"] += "---\n" + text
+		}
+	}
+	return files
+}
+
+// kustomization describes one with some lines of spec, and the objects that it applies.
+func kustomization(name, spec string, objects ...string) string {
+	text := "# Kustomization " + name + "\n" + testrepo.Indent(2, spec)
+	for _, object := range objects {
+		text += "---\n# applied by " + name + "\n" + object
+	}
+	return text
+}
+
+// object returns one of a kind as in testrepo.Object, with a name in the namespace demo.
+func object(kind, name, spec string) string {
+	return strings.Replace(testrepo.Object(kind, spec), "name: demo", "name: "+name, 1)
+}
+
+func onFlux(version string) lint.Options {
+	return lint.Options{FluxVersion: lint.Pin{Version: version}}
+}
+
+const (
+	helmRelease = "helm.toolkit.fluxcd.io/v2/HelmRelease"
+	deployment  = "apps/v1/Deployment"
+	wait        = "wait: true\n"
+	// elsewhere is a Kustomization of another repository, with which no cluster is known in full.
+	elsewhere = `apiVersion: source.toolkit.fluxcd.io/v1
+kind: GitRepository
+metadata: {name: vendor, namespace: flux-system}
+spec: {url: "https://example.invalid/other/vendor"}
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: vendor, namespace: flux-system}
+spec: {interval: 10m, path: ./deploy, sourceRef: {kind: GitRepository, name: vendor}}
+`
+	elsewhereFile = testrepo.Cluster + "/vendor.yaml"
+)
+
 // ruleCase expects one finding of a rule, which starts at the text at and says says, or none when level is "".
 type ruleCase struct {
 	files    testrepo.Files
@@ -92,7 +144,7 @@ func checkRule(t *testing.T, rule string, cases map[string]ruleCase) {
 			found := ofRule(report, rule)
 			if c.level == "" {
 				assert.Empty(t, found)
-				assert.NotZero(t, len(report.Checks)+len(report.Skipped), "the case holds no check")
+				assert.NotZero(t, len(report.Checks)+len(report.Skipped)+len(report.Clusters), "the case holds no owner")
 				return
 			}
 			require.Len(t, found, 1, "all findings: %v", outline(report))

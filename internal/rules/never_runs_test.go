@@ -27,9 +27,17 @@ func TestNeverRuns(t *testing.T) {
 		"a misspelt kind": {
 			files: testrepo.Demo(waits+testrepo.Entry(secret+"s", current), object), level: lint.Error, at: "ExternalSecrets", says: "write kind: ExternalSecret",
 		},
-		"a Job":                        {files: testrepo.Demo("wait: true\n"+job, testrepo.Object("batch/v1/Job", "")), level: lint.Error, says: "its own reader"},
-		"the legacy wait":              {files: release("waitStrategy: {name: legacy}\n"), level: lint.Error, says: "legacy"},
-		"waiting disabled":             {files: release("install: {disableWait: true}\nupgrade: {disableWait: true}\n"), level: lint.Error, says: "disableWait"},
+		"a Job":            {files: testrepo.Demo("wait: true\n"+job, testrepo.Object("batch/v1/Job", "")), level: lint.Error, says: "its own reader"},
+		"the legacy wait":  {files: release("waitStrategy: {name: legacy}\n"), level: lint.Error, says: "legacy"},
+		"waiting disabled": {files: release("install: {disableWait: true}\nupgrade: {disableWait: true}\n"), level: lint.Warning, says: "hooks"},
+		"hooks disabled too": {
+			files: release("install: {disableWait: true, disableHooks: true}\nupgrade: {disableWait: true, disableHooks: true}\n"), level: lint.Error, says: "disableWait",
+		},
+		"a hook's Job": {files: testrepo.Demo("", testrepo.Release("app")+testrepo.Indent(2, "install: {disableWait: true}\nupgrade: {disableWait: true}\n"+job))},
+		"a misspelt group on a release": {
+			files: testrepo.Demo("", testrepo.Release("app")+testrepo.Indent(2, "healthCheckExprs:\n"+testrepo.Entry("external-secret.io/v1/ExternalSecret", current))),
+			level: lint.Warning, says: "typo of external-secrets.io",
+		},
 		"disabled on install only":     {files: release("install: {disableWait: true}\n")},
 		"a Job under an account":       {files: testrepo.Demo("wait: true\nserviceAccountName: ci\n"+job, testrepo.Object("batch/v1/Job", ""))},
 		"listed":                       {files: testrepo.Demo(listed+block, testrepo.Release("app"))},

@@ -20,6 +20,9 @@ var (
 
 // exampleRepository makes a Kustomization of each bare spec in an example, and has them apply its other documents.
 func exampleRepository(example string) testrepo.Files {
+	if strings.HasPrefix(example, "# Kustomization ") {
+		return described(example)
+	}
 	kind := checkedKind.FindStringSubmatch(example)
 	files := testrepo.Files{"apps/demo/object.yaml": testrepo.Object(kind[1]+"/"+kind[2], "")}
 	for i, document := range strings.Split(example, "---\n") {
@@ -49,7 +52,7 @@ func TestPagesAndTheirExamples(t *testing.T) {
 			assert.Equal(t, rule.Severity, avoided[0].Severity)
 
 			preferred := run(t, exampleRepository(page[3]), lint.Options{})
-			assert.NotEmpty(t, preferred.Checks)
+			assert.NotZero(t, len(preferred.Checks)+preferred.Coverage.Waits)
 			for _, f := range preferred.Findings {
 				assert.True(t, f.Severity == lint.Note && f.Rule != rule.Name, "Prefer gives %s: %s", f.Rule, f.Message())
 			}

@@ -60,3 +60,26 @@ func FuzzSuppression(f *testing.F) {
 		}
 	})
 }
+
+func TestSuppressionOnWaitsListsAndDependencies(t *testing.T) {
+	ignore := func(rule string) string { return "# flux-health ignore " + rule + ": we know\n" }
+	const item = "- kind: Deployment\n  name: web\n"
+	for name, files := range map[string]testrepo.Files{
+		"above wait":       described(kustomization("a", ignore("missing-check")+wait, object(secret, "a", ""))),
+		"after wait":       described(kustomization("a", "timeout: 1m\nwait: true "+ignore("short-timeout"), object(helmRelease, "a", ""))),
+		"above the list":   described(kustomization("a", ignore("missing-target")+"healthChecks:\n"+item)),
+		"above an item":    described(kustomization("a", wait+"healthChecks:\n"+ignore("ignored-list")+item)),
+		"inside an item":   described(kustomization("a", "healthChecks:\n"+strings.TrimSuffix(item, "\n")+" "+ignore("missing-target"))),
+		"above dependsOn":  described(kustomization("a", ignore("missing-dependency")+on("gone"))),
+		"on a dependency":  described(kustomization("a", "dependsOn:\n  - name: a "+ignore("dependency-cycle"))),
+		"at the other end": described(kustomization("base", "", object(helmRelease, "a", "")), kustomization("a", ignore("empty-gate")+on("base"))),
+	} {
+		t.Run(name, func(t *testing.T) {
+			report := run(t, files, lint.Options{})
+			assert.Empty(t, outline(report))
+			if assert.Len(t, report.Suppressed, 1) {
+				assert.Equal(t, "we know", report.Suppressed[0].Suppression)
+			}
+		})
+	}
+}

@@ -69,7 +69,7 @@ func TestSuggestionIsRightForEveryKindAndVersion(t *testing.T) {
 					return
 				}
 				for _, f := range linted.Findings {
-					if f.Owner.Name == "demo" {
+					if f.Owner.Name == "demo" && f.Rule != "never-ready" { // one shape is of a suspended child
 						assert.Equal(t, lint.Note, f.Severity, f.Message())
 						assert.NotEqual(t, "vacuous-all", f.Rule)
 					}

@@ -1,0 +1,26 @@
+package rules_test
+
+import (
+	"testing"
+
+	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+func TestIgnoredList(t *testing.T) {
+	const list = wait + "healthChecks:\n  - {apiVersion: apps/v1, kind: Deployment, name: web, namespace: demo}\n"
+	web := object(deployment, "web", "")
+	withChild := func(spec string) testrepo.Files {
+		return described(kustomization("demo", list, testrepo.Kustomization("child", "./apps/child", spec))).With("apps/child/web.yaml", web)
+	}
+	checkRule(t, "ignored-list", map[string]ruleCase{
+		"a chart's object":           {files: described(kustomization("demo", list, object(helmRelease, "shop", ""))), level: lint.Warning, at: "apiVersion", says: "Deployment demo/web"},
+		"another owner's object":     {files: described(kustomization("demo", list), kustomization("other", "", web)), level: lint.Warning},
+		"a child that does not wait": {files: withChild(""), level: lint.Warning},
+		"a child that waits":         {files: withChild(wait)},
+		"its own object":             {files: described(kustomization("demo", list, web))},
+		"a build that is not all here": {
+			files: described(kustomization("demo", list)).With("apps/demo/kustomization.yaml", "resources: ['https://example.invalid/more.yaml']\n"),
+		},
+	})
+}

@@ -1,0 +1,60 @@
+package rules_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+const depReady = "dep.status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
+
+func kustomizationAfter(expression string) testrepo.Files {
+	return described(kustomization("base", ""), kustomization("app", "dependsOn:\n  - name: base\n    readyExpr: "+expression+"\n"))
+}
+
+func resourceSetAfter(more, expression string) testrepo.Files {
+	return described(kustomization("base", "", object(dragonfly, "cache", ""))).With(testrepo.Cluster+"/set.yaml",
+		"apiVersion: fluxcd.controlplane.io/v1\nkind: ResourceSet\nmetadata: {name: set, namespace: demo}\nspec:\n  dependsOn:\n"+
+			"    - {apiVersion: dragonflydb.io/v1alpha1, kind: Dragonfly, name: cache, namespace: demo, "+more+"readyExpr: \""+expression+"\"}\n")
+}
+
+func TestReadyExpr(t *testing.T) {
+	releases := described(kustomization("demo", "", object(helmRelease, "base", ""),
+		object(helmRelease, "app", `dependsOn: [{name: base, readyExpr: "dep.status.histroy[0].status == 'deployed'"}]`)))
+	checkRule(t, "unknown-field", map[string]ruleCase{
+		"of a Kustomization": {files: kustomizationAfter("dep.status.lastApliedRevision != ''"), level: lint.Error, at: "lastAplied", says: "holds Kustomization flux-system/app back"},
+		"of self":            {files: kustomizationAfter("self.status.revison == dep.status.lastAppliedRevision"), level: lint.Error, at: "revison"},
+		"at the top":         {files: kustomizationAfter("dep.conditions.exists(c, c.type == 'Ready')"), level: lint.Error, at: "conditions", says: "dep.status.conditions"},
+		"of a HelmRelease":   {files: releases, level: lint.Error, says: "did you mean history?"},
+		"of a ResourceSet":   {files: resourceSetAfter("ready: true, ", "status.phse == 'Ready'"), level: lint.Error, at: "phse"},
+	})
+	checkRule(t, "rejects-healthy", map[string]ruleCase{
+		"a condition that it lacks": {
+			files: kustomizationAfter("dep.status.conditions.exists(c, c.type == 'Redy' && c.status == 'True')"), level: lint.Error, says: "did you mean 'Ready'?",
+		},
+		"another version's phase": {files: resourceSetAfter("ready: true, ", "status.phase == 'ready'"), level: lint.Error},
+	})
+	checkRule(t, "invalid-expression", map[string]ruleCase{
+		"dep in a ResourceSet's": {files: resourceSetAfter("ready: true, ", "dep.status.phase == 'Ready'"), level: lint.Error, says: "remove dep."},
+	})
+	checkRule(t, "never-runs", map[string]ruleCase{
+		"without ready: true": {files: resourceSetAfter("", "status.phase == 'Ready'"), level: lint.Error, says: "add ready: true"},
+	})
+	checkRule(t, "false-ready", map[string]ruleCase{
+		"in the place of the built-in test": {files: kustomizationAfter("dep.status.observedGeneration == dep.metadata.generation"), level: lint.Note},
+	})
+}
+
+func TestSoundReadyExprsHaveNoFinding(t *testing.T) {
+	for _, expression := range []string{
+		depReady, `"true"`,
+		"dep.metadata.labels['app/version'] == self.metadata.labels['app/version'] && " + depReady,
+		"dep.status.lastAppliedRevision == self.status.lastAttemptedRevision && " + depReady,
+		"dep.spec.postBuild.substitute.VERSION == '2' && " + depReady,
+	} {
+		assert.Empty(t, outline(run(t, kustomizationAfter(expression), lint.Options{})), expression)
+	}
+}
