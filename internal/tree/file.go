@@ -54,7 +54,7 @@ func (f *File) loaded() contents {
 	return f.read.Get(func() contents {
 		c := f.load()
 		size := int64(len(c.bytes))
-		if !c.marks.Has(MarkLead) && !c.slimmed && !f.IsKustomization() && (size >= slimFrom || f.tree.kept.Add(size) > maxKept) {
+		if !c.marks.Has(MarkLead) && !c.slimmed && !f.IsKustomization() && f.tree.kept.Add(size) > maxKept {
 			c.bytes = nil
 		}
 		return c
