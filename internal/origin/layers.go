@@ -1,8 +1,6 @@
 package origin
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,14 +36,14 @@ func (t *Tracer) findDocument() document {
 	return document{source: origin.Source, root: origin.Document, at: object.At()}
 }
 
-var controlLine = regexp.MustCompile(`(?m)^[ \t]*(<<-?\s*(range|end|if|else|with|define|\$\w+ *:?=|/\*)[^\n]*>>)[ \t]*$`)
-
 // template is the text from which a ResourceSet makes objects: an item of resources, or the documents of resourcesTemplate.
 type template struct {
 	// whole has no root for resourcesTemplate.
 	whole     document
 	source    *yamldoc.Source
 	documents []*manifest.Object
+	// isPartial reports that some document does not parse. Its objects stand at the template, and at no other document.
+	isPartial bool
 }
 
 // template reads the one at a path, or returns nil. All the objects that it gives share the result.
@@ -58,11 +56,9 @@ func (t *Tracer) template(path []string) *template {
 		case field.scalar == nil:
 			return &template{whole: document{field.written.source, field.written.Value, field.Start()}}
 		}
-		// Loops and conditions give way to spaces, so that every offset stays.
-		text := controlLine.ReplaceAllStringFunc(field.scalar.Value, func(line string) string { return strings.Repeat(" ", len(line)) })
-		roots, _ := yamldoc.ParseEach([]byte(text)) // an object whose document does not parse stands at the template
+		roots, isPartial := templateDocuments(field.scalar.Value)
 		documents := lists.Map(roots, func(root *yaml.Node) *manifest.Object { return manifest.New(root, nil) })
-		return &template{document{at: field.Start()}, field.scalar.Inner(), documents}
+		return &template{document{at: field.Start()}, field.scalar.Inner(), documents, isPartial}
 	}
 	if t.isOnLoop() {
 		return read()
@@ -72,7 +68,15 @@ func (t *Tracer) template(path []string) *template {
 
 func (t *template) documentOf(object *manifest.Object) document {
 	candidates := lists.Keep(t.documents, func(o *manifest.Object) bool { return gives(o.Get("metadata", "name"), object.Get("metadata", "name")) })
-	if closest := cmp.Or(manifest.Closest(object, candidates), manifest.Closest(object, t.documents)); closest != nil {
+	// Of two readings of one document, the one with the object's values comes first.
+	slices.SortStableFunc(candidates, func(a, b *manifest.Object) int {
+		return agreement(b.Node(), object.Node()) - agreement(a.Node(), object.Node())
+	})
+	closest := manifest.Closest(object, candidates)
+	if closest == nil && !t.isPartial {
+		closest = manifest.Closest(object, t.documents)
+	}
+	if closest != nil {
 		return document{t.source, closest.Node(), t.source.At(closest.Node())}
 	}
 	return t.whole
@@ -126,9 +130,10 @@ func (t *Tracer) findLayers() []layer {
 	return layers
 }
 
-// patchLists are the lists of patches that an object gives to those that it makes. The last is in the Flux Operator's chart.
+// patchLists are the lists of patches that an object gives to those that it makes. The last two are values of the Flux Operator's chart.
 var patchLists = [][]string{
-	{"spec", "patchesStrategicMerge"}, {"spec", "patches"}, {"spec", "kustomize", "patches"}, {"spec", "values", "instance", "kustomize", "patches"},
+	{"spec", "patchesStrategicMerge"}, {"spec", "patches"}, {"spec", "kustomize", "patches"},
+	{"spec", "values", "instance", "kustomize", "patches"}, {"instance", "kustomize", "patches"},
 }
 
 // handedDown lists the patches in the object's spec, wherever they were written.
