@@ -6,7 +6,10 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
+	"time"
 
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -35,13 +38,18 @@ func readAlerts(c *Cluster) []alert {
 	for _, object := range c.objects[manifest.Alert] {
 		// A Provider that is not in the repository may be applied by hand, with its address.
 		provider, isHere := c.Find(object.Site, manifest.Provider, object.Namespace(), object.Text("spec", "providerRef", "name"))
-		if object.Value("spec", "suspend") != true && (!isHere || provider.Value("spec", "suspend") != true) {
+		if object.Value("spec", "suspend") != true && (!isHere || takesFailures(provider.Object)) {
 			included := object.List("spec", "inclusionList")
 			alerts = append(alerts, alert{object, len(included) > 0, patterns(included), patterns(object.List("spec", "exclusionList"))})
 		}
 	}
 	slices.SortFunc(alerts, func(a, b alert) int { return compareRefs(a.Ref(), b.Ref()) })
 	return alerts
+}
+
+// takesFailures is false for a suspended Provider, and for one that comments on pull requests, which drops any other event.
+func takesFailures(provider *manifest.Object) bool {
+	return provider.Value("spec", "suspend") != true && !strings.HasSuffix(provider.Text("spec", "type"), "requestcomment")
 }
 
 // Failure is how a wait ends badly.
@@ -57,35 +65,51 @@ func (o *Owner) Alerts(failure Failure) []manifest.Ref {
 	if len(o.Cluster.alerts) == 0 {
 		return nil
 	}
-	message := o.eventMessage(failure)
-	matches := func(pattern *regexp.Regexp) bool { return pattern.MatchString(message) }
+	messages := o.eventMessages(failure)
 	var reached []manifest.Ref
 	for _, one := range o.Cluster.alerts {
 		isBanned := o.Cluster.Flux.Notification.NoCrossNamespaceRefs && one.Namespace() != o.Namespace
 		if one.Site == o.Site && !isBanned && slices.ContainsFunc(one.List("spec", "eventSources"), func(source *yaml.Node) bool { return one.selects(source, o) }) &&
-			!slices.ContainsFunc(one.excluded, matches) && (!one.filters || slices.ContainsFunc(one.included, matches)) {
+			slices.ContainsFunc(messages, one.forwards) {
 			reached = append(reached, one.Ref())
 		}
 	}
 	return slices.Compact(reached)
 }
 
-// eventMessage is what the controller writes, which an Alert's lists are matched on.
-func (o *Owner) eventMessage(failure Failure) string {
+// eventMessages are what the controller writes, which an Alert's lists are matched on. A HelmRelease has one for each action that waits.
+func (o *Owner) eventMessages(failure Failure) []string {
 	object := failure.Object.Kind + "/" + failure.Object.Name
 	if failure.Object.Namespace != "" {
 		object = failure.Object.Kind + "/" + failure.Object.Namespace + "/" + failure.Object.Name
 	}
-	cause, after := fmt.Sprintf("failed early due to stalled resources: [%s status: 'Failed']", object), "25.1ms"
+	// A wait ends a moment after it starts, or after its timeout.
+	cause, after := fmt.Sprintf("failed early due to stalled resources: [%s status: 'Failed']", object), 25123456*time.Nanosecond
 	if failure.TimedOut {
-		cause, after = fmt.Sprintf("timeout waiting for: [%s status: 'InProgress']", object), o.Timeout.String()
+		cause, after = fmt.Sprintf("timeout waiting for: [%s status: 'InProgress']", object), o.Timeout+after
 	}
-	if o.Release == nil {
-		return fmt.Sprintf("health check failed after %s: %s", after, cause)
+	switch {
+	case o.IsKustomization():
+		return []string{fmt.Sprintf("health check failed after %s: %s", after, cause)}
+	case o.Release == nil:
+		return []string{"reconciliation failed: health check failed: " + cause}
 	}
-	chart := cmp.Or(o.Object.Text("spec", "chart", "spec", "chart"), o.Object.Text("spec", "chartRef", "name"))
-	return fmt.Sprintf("Helm upgrade failed for release %s/%s with chart %s@%s: %s", cmp.Or(o.Object.Text("spec", "targetNamespace"), o.Namespace),
-		cmp.Or(o.Object.Text("spec", "releaseName"), o.Name), chart, cmp.Or(o.Object.Text("spec", "chart", "spec", "version"), "1.0.0"), cause)
+	typed := helmv2.HelmRelease{Spec: helmv2.HelmReleaseSpec{ReleaseName: o.Object.Text("spec", "releaseName"), TargetNamespace: o.Object.Text("spec", "targetNamespace")}}
+	typed.Name, typed.Namespace = o.Name, o.Namespace
+	chart := o.Cluster.chartOf(o.Site, o.Object)
+	var messages []string
+	for _, action := range []string{"install", "upgrade"} {
+		if o.Release.WaitDisabled || !isOn(o.Object, "spec", action, "disableWait") { // hooks are waited for in any case
+			messages = append(messages, fmt.Sprintf("Helm %s failed for release %s/%s with chart %s@%s: %s",
+				action, typed.GetReleaseNamespace(), typed.GetReleaseName(), chart.Artifact, cmp.Or(chart.Version, "1.0.0"), cause))
+		}
+	}
+	return messages
+}
+
+func (a alert) forwards(message string) bool {
+	matches := func(pattern *regexp.Regexp) bool { return pattern.MatchString(message) }
+	return !slices.ContainsFunc(a.excluded, matches) && (!a.filters || slices.ContainsFunc(a.included, matches))
 }
 
 func (a alert) selects(source *yaml.Node, owner *Owner) bool {

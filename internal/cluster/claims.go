@@ -24,6 +24,9 @@ type claim struct {
 func claimsIn(files []*tree.File) []claim {
 	var claims []claim
 	for _, file := range files {
+		if path.Base(file.Path()) == syncFileName { // what it applies is a cluster, even where its path cannot be followed
+			continue
+		}
 		for _, kustomization := range kustomizationsIn(file) {
 			for _, component := range append(componentsOf(kustomization), ".") {
 				one := claim{by: file, literal: strings.TrimPrefix(path.Join("/", kustomization.Text("spec", "path"), component), "/")}

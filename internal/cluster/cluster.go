@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fluxhealth/flux-health/internal/manifest"
+	"github.com/fluxhealth/flux-health/internal/render"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
 
@@ -48,6 +49,9 @@ type Object struct {
 	// AppliedBy is nil for what an entry point holds without a Kustomization.
 	AppliedBy *Owner
 	Site      Site
+
+	// build is the one that gave it, or nil.
+	build *render.Build
 }
 
 // Site tells a cluster's own API server, which is "", from those that it manages through a kubeConfig.

@@ -35,13 +35,11 @@ func describe(q *queue) (*Cluster, *summary) {
 	}
 	for kind, all := range q.store.objects {
 		c.objects[kind] = lists.Map(all, func(one stored) Object {
-			if one.by == nil {
-				return Object{Object: one.Object}
-			}
-			return Object{one.Object, owners[one.by], one.by.target()}
+			one.AppliedBy = owners[one.by]
+			return one.Object
 		})
 	}
-	c.link(q.point.instance, q.options)
+	c.link(q.point.instance, basesInstalled(q), q.options)
 	c.Gaps = gapsOf(q)
 	rests := waitsThatRest(c)
 	for _, t := range q.tasks {
@@ -64,7 +62,7 @@ func (c *Cluster) addOwner(t *task, total *summary) *Owner {
 	if t.parent == nil {
 		owner.Applied = lists.Without(owner.Applied, t.isSelf)
 	}
-	owner.Complete, owner.variableFiles = t.isComplete(), t.variables.files
+	owner.Complete, owner.holders = t.isComplete(), t.variables.holders
 	if build := t.build; build != nil {
 		owner.inputs = func() []string { return lists.Map(build.Outline.Files(), (*tree.File).Name) }
 	}
@@ -81,7 +79,7 @@ func (c *Cluster) addOwner(t *task, total *summary) *Owner {
 }
 
 // link works out what takes the whole cluster to know.
-func (c *Cluster) link(declared *instance, options Options) {
+func (c *Cluster) link(declared *instance, bases []installation, options Options) {
 	slices.SortStableFunc(c.Owners, func(a, b *Owner) int {
 		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line), compareRefs(a.Ref, b.Ref))
 	})
@@ -98,7 +96,7 @@ func (c *Cluster) link(declared *instance, options Options) {
 	for _, owner := range c.Owners {
 		slices.SortFunc(owner.Dependants, func(a, b *Owner) int { return compareRefs(a.Ref, b.Ref) })
 	}
-	c.Flux, c.Installs, c.alerts = readFlux(c, declared), readInstalls(c), readAlerts(c)
+	c.Flux, c.Installs, c.alerts = readFlux(c, declared, bases), readInstalls(c), readAlerts(c)
 	if options.FluxVersion != nil {
 		if given := options.FluxVersion(c.Name); given.Known() {
 			c.Flux.Version = given

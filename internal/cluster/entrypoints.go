@@ -199,6 +199,9 @@ var variableInPath = regexp.MustCompile(`\$\{[^}]*\}`)
 // appendSelfApplying adds the Kustomizations of a file that apply that very file, as a bootstrap does.
 func (f *finder) appendSelfApplying(points []entryPoint, file *tree.File) []entryPoint {
 	for _, object := range file.Objects() {
+		if len(f.options.Variables) > 0 && manifest.IsPlaceholder(object.Text("spec", "path")) {
+			object = render.Substitute([]*manifest.Object{object}, render.Variables{Values: f.options.Variables}).Objects[0]
+		}
 		source, written := sourceOf(object), object.Text("spec", "path")
 		// The root of another repository holds this file no more than any other does.
 		if !mayBootstrap(object) || pathInSource(written) == "." && source.Name != bootstrapName {

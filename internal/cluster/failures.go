@@ -133,8 +133,8 @@ func (r reporter) reportBuild(problem render.Problem) {
 	isUnreadable := file != nil && len(file.Faults()) > 0
 	// A build that fails is read as written, so only a file that does not parse hides what it leads to.
 	hidesOwners := isUnreadable && file.Has(marksOfLeads)
-	r.total.unfollowed = r.total.unfollowed || hidesOwners || problem.Fails() && slices.ContainsFunc(r.outcome.Objects, leadsOn)
 	r.total.leavesRepository = r.total.leavesRepository || !problem.Fails()
+	r.total.unfollowed = r.total.unfollowed || hidesOwners || slices.ContainsFunc(r.outcome.Objects, leadsOn)
 	kind := BuildFails
 	if problem.Kind == render.OverLimit {
 		kind = OverLimit

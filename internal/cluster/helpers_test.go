@@ -20,6 +20,7 @@ import (
 const (
 	root     = testrepo.Cluster + "/root.yaml"
 	syncFile = testrepo.Cluster + "/flux-system/gotk-sync.yaml"
+	modules  = "[submodule \"vendor\"]\n\tpath = vendor\n\turl = https://example.invalid/them/vendor\n"
 )
 
 // leaf is the folder that owner applies.

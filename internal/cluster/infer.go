@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ const marksOfLeads = tree.MarkLead | tree.MarkResourceSet
 
 // unreached lists the files that can lead to a wait and that no cluster has read.
 func (f *finder) unreached() []*tree.File {
-	return slices.DeleteFunc(f.artifact.Marked(marksOfLeads), func(file *tree.File) bool {
+	return slices.DeleteFunc(slices.Concat(f.artifact.Marked(marksOfLeads), f.ofOtherNames(marksOfLeads)), func(file *tree.File) bool {
 		if f.reached[file] || f.options.Ignore(file.Path()) || f.isLeftOut(file) {
 			return true
 		}
@@ -24,6 +25,27 @@ func (f *finder) unreached() []*tree.File {
 		}
 		return file.IsKustomization() || file.IsTemplate() || len(file.Faults()) == 0 && !slices.ContainsFunc(file.Objects(), isOwner)
 	})
+}
+
+// ofOtherNames lists the files with a mark that only a kustomization makes manifests of, since their names do not.
+func (f *finder) ofOtherNames(wanted tree.Mark) []*tree.File {
+	files := slices.Collect(maps.Keys(f.reached))
+	for _, dir := range f.artifact.Dirs() {
+		if listing := f.artifact.KustomizationIn(dir); listing != nil && !f.reached[listing] && !f.options.Rendered {
+			outline := f.renderer.Outline(f.artifact, dir, nil)
+			files = append(append(files, outline.Inputs()...), lists.Map(outline.Includes(), f.artifact.File)...)
+		}
+	}
+	byPath := func(a, b *tree.File) int { return strings.Compare(a.Path(), b.Path()) }
+	files = slices.DeleteFunc(files, func(file *tree.File) bool {
+		if file == nil || file.Tree() != f.files.own || tree.IsYAML(file.Path()) || file.IsKustomization() {
+			return true
+		}
+		_, isManifest := slices.BinarySearchFunc(f.artifact.Manifests(), file, byPath)
+		return isManifest || !file.Has(wanted)
+	})
+	slices.SortFunc(files, byPath)
+	return slices.Compact(files)
 }
 
 // isLeftOut reports a file that Flux never sees.

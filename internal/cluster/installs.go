@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -44,7 +43,7 @@ func readInstalls(c *Cluster) []Install {
 		add(object, object.Text("spec", "chart"), object.Text("spec", "version"), false)
 	}
 	for _, object := range c.objects[manifest.Source("OCIRepository")] {
-		add(object, strings.TrimSuffix(object.Text("spec", "url"), "/"), cmp.Or(object.Text("spec", "ref", "semver"), object.Text("spec", "ref", "tag")), false)
+		add(object, strings.TrimSuffix(object.Text("spec", "url"), "/"), tagOf(object.Object), false)
 	}
 	return slices.Concat(installs, c.Flux.Installs())
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -41,23 +42,25 @@ func instancesIn(file *tree.File) []*instance {
 func instancesOf(holder *manifest.Object) []*instance {
 	var all []*instance
 	add := func(settings *yaml.Node) {
-		if yamldoc.Get(settings, "sync") != nil || yamldoc.Get(settings, "distribution") != nil {
+		if yamldoc.Get(settings, "sync") != nil {
 			all = append(all, &instance{holder, settings})
 		}
 	}
-	yamldoc.Visit(holder.Node(), func(mapping *yaml.Node, keys []string) bool {
+	yamldoc.Visit(holder.Node(), func(mapping *yaml.Node, _ []string) bool {
 		if manifest.KindOf(mapping) == manifest.FluxInstance {
 			add(yamldoc.Get(mapping, "spec"))
 		}
 		add(yamldoc.Get(mapping, "instance"))
-		if values := yamldoc.Get(mapping, "values.yaml"); values != nil && len(keys) == 1 && tree.MarksOf([]byte(values.Value)).Has(tree.MarkSync) {
-			documents, _ := yamldoc.Parse([]byte(values.Value)) // values that do not parse name no entry point
-			for _, document := range documents {
-				add(yamldoc.Get(document, "instance"))
-			}
-		}
 		return true
 	})
+	for _, pair := range slices.Concat(yamldoc.Pairs(holder.Get("data")), yamldoc.Pairs(holder.Get("stringData"))) {
+		if source := holder.Origin().Source; source != nil && tree.MarksOf([]byte(pair.Value.Value)).Has(tree.MarkSync) {
+			documents, _ := yamldoc.Parse([]byte(pair.Value.Value)) // values that do not parse name no entry point
+			for _, document := range documents {
+				all = append(all, instancesOf(manifest.New(document, &manifest.Origin{File: holder.File(), Source: source.Scalar(pair.Value).Inner(), Document: document}))...)
+			}
+		}
+	}
 	return all
 }
 

@@ -74,6 +74,8 @@ func (l *locator) locate(t *task) (location, *deadEnd) {
 	}
 	resolved, err := found.artifact.Find(found.dir)
 	switch {
+	case err == nil && isLeftOutWhole(found.artifact, resolved):
+		return unknown(pathDoubted, "every manifest in %s %v; check those patterns", written, tree.ErrIgnored)
 	case err == nil && found.artifact.IsDir(resolved) && (len(found.artifact.Entries(resolved)) > 0 || !found.artifact.IsElsewhere(resolved)):
 		found.dir = resolved
 		return found, nil
@@ -89,6 +91,23 @@ func (l *locator) locate(t *task) (location, *deadEnd) {
 		return location{}, &deadEnd{pathMissing, fmt.Sprintf("the path %s does not exist", written)}
 	}
 	return location{}, &deadEnd{pathMissing, fmt.Sprintf("the path %s %v", written, err)}
+}
+
+// isLeftOutWhole reports a folder with manifests, of which its source packs none.
+func isLeftOutWhole(artifact *tree.Artifact, dir string) bool {
+	hasManifest := false
+	for pending := []string{dir}; len(pending) > 0; pending = pending[1:] {
+		for _, base := range artifact.Entries(pending[0]) {
+			if name := path.Join(pending[0], base); artifact.IsDir(name) {
+				pending = append(pending, name)
+			} else if _, err := artifact.Find(name); errors.Is(err, tree.ErrIgnored) {
+				hasManifest = hasManifest || tree.IsYAML(base)
+			} else if !strings.HasPrefix(base, ".") && path.Ext(base) != ".md" {
+				return false
+			}
+		}
+	}
+	return hasManifest
 }
 
 // pathInSource takes a leading slash or ".." to stop at the source's root, as Flux does.
@@ -183,7 +202,7 @@ func (l *locator) rootOf(t *task, kind, inSource string, isOwn bool) (string, bo
 }
 
 func (l *locator) usesBootstrapSource() bool {
-	return slices.ContainsFunc(l.store.objects[manifest.Kustomization], func(one stored) bool { return sourceOf(one.Object).Name == bootstrapName })
+	return slices.ContainsFunc(l.store.objects[manifest.Kustomization], func(one stored) bool { return sourceOf(one.Object.Object).Name == bootstrapName })
 }
 
 func (l *locator) definitionOf(source manifest.Ref) *manifest.Object {
@@ -191,7 +210,8 @@ func (l *locator) definitionOf(source manifest.Ref) *manifest.Object {
 		return known
 	}
 	kind := manifest.Source(source.Kind)
-	definition := l.store.find(kind, source.Namespace, source.Name)
+	applied, _ := l.store.find("", kind, source.Namespace, source.Name)
+	definition := applied.Object
 	if definition == nil {
 		for _, written := range l.files.own.Written(kind, source.Name) {
 			if definition == nil || l.fit(written, source) > l.fit(definition, source) {
@@ -217,7 +237,7 @@ func (l *locator) fit(written *manifest.Object, source manifest.Ref) int {
 
 // inGeneratedArtifact follows an ExternalArtifact back through the copy steps of its ArtifactGenerator.
 func (l *locator) inGeneratedArtifact(t *task, artifact manifest.Ref, inSource string) (found location, known, generated bool) {
-	for _, generator := range slices.Concat(l.store.all(manifest.ArtifactGenerator), l.files.own.Written(manifest.ArtifactGenerator, "")) {
+	for _, generator := range slices.Concat(l.store.all(t.site, manifest.ArtifactGenerator), l.files.own.Written(manifest.ArtifactGenerator, "")) {
 		for _, item := range generator.List("spec", "artifacts") {
 			if yamldoc.String(item, "name") == artifact.Name {
 				found, known = l.throughCopies(t, generator, yamldoc.Items(yamldoc.Get(item, "copy")), inSource)

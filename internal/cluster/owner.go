@@ -28,7 +28,7 @@ type Owner struct {
 	Suspended bool
 	// Timeout bounds its wait. It is 0 where a patch or a variable that is not known must give it.
 	Timeout time.Duration
-	// Retry is the time from a failed wait of a Kustomization to the next try.
+	// Retry is the time from a failed wait of a Kustomization to the next try, or 0 where that is not known.
 	Retry time.Duration
 	// Wait is spec.wait, and Listed is spec.healthChecks.
 	Wait      bool
@@ -45,9 +45,9 @@ type Owner struct {
 	Applied  []*manifest.Object
 	Complete bool
 
-	// inputs are the files of its build, and variableFiles those that its postBuild variables come from.
-	inputs        func() []string
-	variableFiles []string
+	// inputs are the files of its build, and holders the objects that its postBuild variables come from.
+	inputs  func() []string
+	holders []Object
 	// inDeployedTemplate reports an owner in the template of another kind, which a cluster applies.
 	inDeployedTemplate bool
 }
@@ -153,7 +153,10 @@ func (o *Owner) Causes() []string {
 		causes = append(causes, o.inputs()...)
 	}
 	for above := o; above != nil; above = above.Parent {
-		causes = slices.Concat(causes, above.variableFiles, above.Text.Files())
+		causes = append(causes, above.Text.Files()...)
+		for _, holder := range above.holders {
+			causes = append(causes, holder.files()...)
+		}
 	}
 	return causes
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/fluxhealth/flux-health/internal/render"
 	"github.com/fluxhealth/flux-health/internal/render/resourceset"
 	"github.com/fluxhealth/flux-health/internal/tree"
+	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
 
 const (
@@ -139,7 +140,7 @@ func (q *queue) takeReady() []*task {
 		for _, source := range missing {
 			wanted[source] = true
 		}
-		return len(missing) == 0 && (!t.isResourceSet() || t.object.Get("spec", "inputsFrom") == nil)
+		return len(missing) == 0 && (!t.isResourceSet() || q.hasProviders(t))
 	})
 	holding := func(test func(*manifest.Object) bool) []*task {
 		return lists.Keep(q.waiting, func(t *task) bool { return t.build != nil && slices.ContainsFunc(t.build.Objects, test) })
@@ -168,10 +169,20 @@ func (q *queue) takeReady() []*task {
 	return ready
 }
 
+// hasProviders reports that each provider of a ResourceSet has been applied. Of a selector's, that is never certain.
+func (q *queue) hasProviders(t *task) bool {
+	for _, item := range t.object.List("spec", "inputsFrom") {
+		if _, isApplied := q.store.find(t.site, manifest.InputProvider, t.object.Namespace(), yamldoc.String(item, "name")); !isApplied {
+			return false
+		}
+	}
+	return true
+}
+
 // complete gives a task its final objects. It only reads the store, so that tasks can complete side by side.
 func (q *queue) complete(t *task) {
 	if t.isResourceSet() {
-		rendered := resourceset.Render(t.object.Map(), lists.Map(q.store.all(manifest.InputProvider), (*manifest.Object).Map))
+		rendered := resourceset.Render(t.object.Map(), lists.Map(q.store.all(t.site, manifest.InputProvider), (*manifest.Object).Map))
 		t.rendered = &rendered
 		t.outcome.Objects = lists.Map(rendered.Objects, func(made resourceset.Object) *manifest.Object { return manifest.FromMap(made.Value, t.object.File()) })
 		return

@@ -84,10 +84,12 @@ func readKustomization(owner *Owner) {
 	if interval != nil {
 		typed.Spec.Interval = *interval
 	}
-	if typed.Spec.Timeout != nil || interval != nil && object.Get("spec", "timeout") == nil {
+	if typed.Spec.Timeout != nil || interval != nil && object.Value("spec", "timeout") == nil {
 		owner.Timeout = typed.GetTimeout()
 	}
-	owner.Wait, owner.Retry = isOn(object, "spec", "wait"), typed.GetRetryInterval()
+	if owner.Wait = isOn(object, "spec", "wait"); typed.Spec.RetryInterval != nil || object.Value("spec", "retryInterval") == nil {
+		owner.Retry = typed.GetRetryInterval()
+	}
 	for i, item := range object.List("spec", "healthChecks") {
 		listed := referenceIn(item, i)
 		listed.APIVersion = cmp.Or(listed.APIVersion, "apps/v1")

@@ -3,18 +3,17 @@ package cluster
 import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/manifest"
 )
 
 // store holds what has been applied to a cluster so far.
 type store struct {
 	objects map[schema.GroupKind][]stored
-	byName  map[named][]*manifest.Object
+	byName  map[named][]Object
 }
 
 type stored struct {
-	*manifest.Object
+	Object
 	by *task
 }
 
@@ -24,23 +23,32 @@ type named struct {
 }
 
 func newStore() *store {
-	return &store{objects: map[schema.GroupKind][]stored{}, byName: map[named][]*manifest.Object{}}
+	return &store{objects: map[schema.GroupKind][]stored{}, byName: map[named][]Object{}}
 }
 
 func (s *store) put(object *manifest.Object, by *task) {
-	key := named{object.Kind(), object.Name()}
-	s.objects[key.kind], s.byName[key] = append(s.objects[key.kind], stored{object, by}), append(s.byName[key], object)
+	key, one := named{object.Kind(), object.Name()}, Object{Object: object}
+	if by != nil {
+		one.Site, one.build = by.target(), by.build
+	}
+	s.objects[key.kind], s.byName[key] = append(s.objects[key.kind], stored{one, by}), append(s.byName[key], one)
 }
 
-func (s *store) all(kind schema.GroupKind) []*manifest.Object {
-	return lists.Map(s.objects[kind], func(one stored) *manifest.Object { return one.Object })
-}
-
-func (s *store) find(kind schema.GroupKind, namespace, name string) *manifest.Object {
-	for _, object := range s.byName[named{kind, name}] {
-		if isNamed(object, namespace, name) {
-			return object
+func (s *store) all(site Site, kind schema.GroupKind) []*manifest.Object {
+	var all []*manifest.Object
+	for _, one := range s.objects[kind] {
+		if one.Site == site {
+			all = append(all, one.Object.Object)
 		}
 	}
-	return nil
+	return all
+}
+
+func (s *store) find(site Site, kind schema.GroupKind, namespace, name string) (Object, bool) {
+	for _, one := range s.byName[named{kind, name}] {
+		if one.Site == site && isNamed(one.Object, namespace, name) {
+			return one, true
+		}
+	}
+	return Object{}, false
 }

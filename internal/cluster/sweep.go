@@ -35,12 +35,12 @@ func sweep(entryPoints *finder, total *summary) *Cluster {
 	for _, problem := range total.problems {
 		s.broken[problem.At.File] = s.broken[problem.At.File] || problem.Kind != NotAnalysed
 	}
-	for _, file := range s.artifact.Manifests() {
+	for _, file := range slices.Concat(s.artifact.Manifests(), s.ofOtherNames(tree.MarkCheck)) {
 		s.sweepManifest(file)
 	}
 	for _, file := range s.artifact.Templates() {
 		if !s.options.Ignore(file.Path()) && !s.reached[file] {
-			s.skipMentions(file, "it is in a template; "+remedyRender)
+			s.sweepTemplate(file)
 		}
 	}
 	for _, file := range s.artifact.NotYAML() {
@@ -60,7 +60,7 @@ func sweep(entryPoints *finder, total *summary) *Cluster {
 			total.problems.skip(Position{File: dir}, "the submodule is not checked out; run git submodule update --init")
 		}
 	}
-	s.strays.link(nil, s.options)
+	s.strays.link(nil, nil, s.options)
 	return s.strays
 }
 
@@ -77,9 +77,16 @@ func (s sweeper) sweepManifest(file *tree.File) {
 	case file.Has(tree.MarkCheck) && len(s.unaccounted(file)) > 0:
 		s.sweepChecks(file)
 	case file.Has(tree.MarkKustomization) && !s.reached[file] && file.IsTemplate():
-		if found := waitKey.FindIndex(file.Text()); found != nil {
-			s.total.problems.skip(file.Line(1+bytes.Count(file.Text()[:found[0]], []byte("\n"))), "the wait is in a template; "+remedyRender)
-		}
+		s.sweepTemplate(file)
+	}
+}
+
+// sweepTemplate lists a template's checks or, where it has none, its first wait.
+func (s sweeper) sweepTemplate(file *tree.File) {
+	if len(s.unaccounted(file)) > 0 {
+		s.skipMentions(file, "it is in a template; "+remedyRender)
+	} else if found := waitKey.FindIndex(file.Text()); found != nil && file.Has(tree.MarkKustomization) {
+		s.total.problems.skip(file.Line(1+bytes.Count(file.Text()[:found[0]], []byte("\n"))), "the wait is in a template; "+remedyRender)
 	}
 }
 
@@ -137,17 +144,29 @@ var (
 	schemaStart = regexp.MustCompile(`^\s*\{?\s*"?(description|type|items|\$ref)"?\s*:`)
 )
 
+// mentionIn returns a line up to the end of its mention, which may be a near spelling of the key, or nil.
+func mentionIn(line []byte) []byte {
+	if bytes.Contains(line, []byte(manifest.CheckKey)) {
+		return mention.Find(line)
+	}
+	key, _, isPair := bytes.Cut(line, []byte(":"))
+	if isPair && !bytes.Contains(key, []byte("#")) && manifest.ResemblesCheckKey(string(bytes.Trim(key, ` "'`))) {
+		return line[:len(key)+1]
+	}
+	return nil
+}
+
 // unaccounted lists the lines that have a healthCheckExprs of which nothing has been said.
 func (s sweeper) unaccounted(file *tree.File) []int {
 	var lines []int
 	text, number := file.Text(), 0
 	for line := range bytes.Lines(text) {
 		number, text = number+1, text[len(line):]
-		if !bytes.Contains(line, []byte(manifest.CheckKey)) || s.total.mentions[fileLine{file.Name(), number}] {
+		if s.total.mentions[fileLine{file.Name(), number}] {
 			continue
 		}
 		// In a schema, the key is a property's name.
-		if found := mention.Find(line); found != nil && !schemaStart.Match(slices.Concat(line[len(found):], text[:min(len(text), 200)])) {
+		if found := mentionIn(line); found != nil && !schemaStart.Match(slices.Concat(line[len(found):], text[:min(len(text), 200)])) {
 			lines = append(lines, number)
 		}
 	}

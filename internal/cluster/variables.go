@@ -18,9 +18,9 @@ type variables struct {
 	render.Variables
 	// inUse is false where Flux substitutes nothing.
 	inUse bool
-	// secret names those that come from a Secret, and files the files that hold any.
-	secret map[string]bool
-	files  []string
+	// secret names those that come from a Secret, and holders the objects that hold any.
+	secret  map[string]bool
+	holders []Object
 }
 
 func (v *variables) set(name, value string, isSecret, isEncrypted bool) {
@@ -61,7 +61,8 @@ type holders struct {
 // missing lists the holders that a task names and that nothing has applied yet.
 func (h holders) missing(t *task) []variableSource {
 	return slices.DeleteFunc(variableSources(t), func(source variableSource) bool {
-		return h.store.find(source.kind, source.namespace, source.name) != nil
+		_, isApplied := h.store.find(t.site, source.kind, source.namespace, source.name)
+		return isApplied
 	})
 }
 
@@ -76,7 +77,7 @@ func (h holders) variablesOf(t *task) variables {
 	v.Values, v.Encrypted, v.Complete = map[string]string{}, map[string]bool{}, hasPostBuild && t.doubt == "" && !t.inferred && t.site == ""
 	for _, source := range variableSources(t) {
 		holder, isApplied := h.holderOf(t, source)
-		if v.inUse, v.Complete = true, v.Complete && isApplied && isWhole(holder); holder != nil {
+		if v.inUse, v.Complete = true, v.Complete && isApplied && isWhole(holder.Object); holder.Object != nil {
 			v.take(holder)
 		}
 	}
@@ -94,21 +95,21 @@ func (h holders) variablesOf(t *task) variables {
 }
 
 // holderOf looks in the cluster, in the task's own build, and among what may be applied by hand at bootstrap.
-func (h holders) holderOf(t *task, source variableSource) (holder *manifest.Object, isApplied bool) {
-	if found := h.store.find(source.kind, source.namespace, source.name); found != nil {
+func (h holders) holderOf(t *task, source variableSource) (holder Object, isApplied bool) {
+	if found, isApplied := h.store.find(t.site, source.kind, source.namespace, source.name); isApplied {
 		return found, true
 	}
 	for _, own := range t.build.Objects {
 		if own.Kind() == source.kind && isNamed(own, source.namespace, source.name) {
-			return own, false
+			return Object{Object: own, build: t.build}, false
 		}
 	}
-	if h.repository != nil {
+	if h.repository != nil && t.site == "" {
 		if written := h.repository.Written(source.kind, source.name); len(written) == 1 && isNamed(written[0], source.namespace, source.name) {
-			return written[0], false
+			return Object{Object: written[0]}, false
 		}
 	}
-	return nil, false
+	return Object{}, false
 }
 
 // isWhole reports that a holder's manifest has all its keys. An annotation may ask Flux or a replicator to leave or add others.
@@ -116,7 +117,7 @@ func isWhole(holder *manifest.Object) bool {
 	return len(holder.Strings("metadata", "annotations")) == 0 && len(holder.Strings("data"))+len(holder.Strings("stringData")) > 0
 }
 
-func (v *variables) take(holder *manifest.Object) {
+func (v *variables) take(holder Object) {
 	isSecret := holder.Kind() == manifest.Secret
 	for _, field := range []string{"data", "stringData"} {
 		for name, value := range holder.Strings(field) {
@@ -128,7 +129,5 @@ func (v *variables) take(holder *manifest.Object) {
 			v.set(name, value, isSecret, isEncrypted)
 		}
 	}
-	if holder.File() != "" {
-		v.files = append(v.files, holder.File())
-	}
+	v.holders = append(v.holders, holder)
 }

@@ -1,0 +1,75 @@
+package cluster
+
+import (
+	"path"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+
+	"github.com/fluxhealth/flux-health/internal/flux"
+	"github.com/fluxhealth/flux-health/internal/manifest"
+	"github.com/fluxhealth/flux-health/internal/yamldoc"
+)
+
+// lockdownArguments are what the multi-tenant switch of a FluxInstance, or of the flux2 chart, adds.
+func lockdownArguments(isOn *yaml.Node) []string {
+	if manifest.ValueOf(isOn) != true {
+		return nil
+	}
+	return []string{"--no-cross-namespace-refs=true", "--default-service-account=default"}
+}
+
+func scalarsIn(node *yaml.Node) []string {
+	var texts []string
+	yamldoc.Any(node, func(node *yaml.Node) bool {
+		if node.Kind == yaml.ScalarNode {
+			texts = append(texts, node.Value)
+		}
+		return false
+	})
+	return texts
+}
+
+// patchedArguments lists what some patches add to a controller's arguments. The Deployments that they patch are not in
+// the repository, so the values that they add are read, and the patches are not run.
+func patchedArguments(patches []*yaml.Node, controller flux.Controller) []string {
+	var arguments []string
+	for _, patch := range patches {
+		documents, _ := yamldoc.Parse([]byte(yamldoc.String(patch, "patch"))) // Flux refuses a patch that does not parse
+		for _, document := range documents {
+			if target := yamldoc.Get(patch, "target"); target != nil && selectsController(target, string(controller)) ||
+				target == nil && yamldoc.String(document, "metadata", "name") == string(controller) {
+				arguments = append(arguments, argumentsAddedBy(document)...)
+			}
+		}
+	}
+	return arguments
+}
+
+func argumentsAddedBy(patch *yaml.Node) []string {
+	var arguments []string
+	for _, container := range yamldoc.Items(yamldoc.Get(patch, "spec", "template", "spec", "containers")) {
+		arguments = append(arguments, scalarsIn(yamldoc.Get(container, "args"))...)
+	}
+	for _, operation := range yamldoc.Items(patch) {
+		pointer := yamldoc.String(operation, "path")
+		if yamldoc.String(operation, "op") != "test" && (path.Base(pointer) == "args" || path.Base(path.Dir(pointer)) == "args") {
+			arguments = append(arguments, scalarsIn(yamldoc.Get(operation, "value"))...)
+		}
+	}
+	return arguments
+}
+
+func selectsController(target *yaml.Node, controller string) bool {
+	selector, err := types.NewSelectorRegex(&types.Selector{ResId: resid.ResId{
+		Gvk: resid.Gvk{Group: yamldoc.String(target, "group"), Kind: yamldoc.String(target, "kind")}, Name: yamldoc.String(target, "name"),
+	}})
+	if err != nil {
+		return false
+	}
+	byLabel, err := labels.Parse(yamldoc.String(target, "labelSelector"))
+	return err == nil && selector.MatchName(controller) && selector.MatchGvk(resid.Gvk{Group: manifest.Deployment.Group, Kind: manifest.Deployment.Kind}) &&
+		byLabel.Matches(labels.Set{"app.kubernetes.io/part-of": "flux", "app.kubernetes.io/component": controller, "control-plane": "controller"})
+}
