@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -246,16 +248,25 @@ func (x *exporter) findings(all []rules.Finding, repository *cluster.Repository)
 		findings = append(findings, Finding{
 			Rule: f.Rule, Severity: Severity(f.Severity), Range: Range(f.Range), Owner: Ref(f.Owner), OwnerFile: f.OwnerFile, Cluster: f.Cluster,
 			Affects: f.Affects, Caused: f.Caused, Kind: f.Kind, Shapes: append([]string{}, f.Shapes...),
-			Summary: f.Summary, Detail: f.Detail, Impact: f.Impact, Fix: f.Fix, Edits: exportEdits(f.Edits), AllEdits: exportEdits(f.AllEdits),
+			Summary: f.Summary, Detail: f.Detail, Impact: f.Impact, Fix: f.Fix, Edits: x.edits(f.Edits), AllEdits: x.edits(f.AllEdits),
 			Suppression: f.Suppression, About: f.About, Expression: f.Expression, Excerpt: repository.Excerpt(cluster.Position{File: f.File, Line: f.Line}),
 		})
 	}
 	return findings
 }
 
-func exportEdits(all []rules.Edit) []Edit {
+// edits returns none where one is in a file that is ignored, or that belongs to another tree.
+func (x *exporter) edits(all []rules.Edit) []Edit {
 	var edits []Edit
 	for _, edit := range all {
+		for _, source := range x.options.Sources {
+			if source.FS != nil && strings.HasPrefix(edit.File, path.Clean(source.Dir)+"/") {
+				return nil
+			}
+		}
+		if x.ignored(edit.File) {
+			return nil
+		}
 		edits = append(edits, Edit{Range(edit.Range), edit.Text})
 	}
 	return edits

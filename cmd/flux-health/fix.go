@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,11 +10,13 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fluxhealth/flux-health/internal/fix"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/report"
 	"github.com/fluxhealth/flux-health/lint"
 )
@@ -22,56 +25,91 @@ import (
 type fixer struct {
 	certain, all, diff bool
 	// patch is what run made for --diff.
-	patch []byte
+	patch string
 }
 
 func addFixFlags(command *cobra.Command) *fixer {
 	f := &fixer{}
 	command.Flags().BoolVar(&f.certain, "fix", false, "apply the fixes that are certain")
 	command.Flags().BoolVar(&f.all, "fix-all", false, "also apply the fixes that take judgement")
+	command.Flags().BoolVar(&f.diff, "diff", false, "with --fix or --fix-all, print the patch and change no file")
 	return f
 }
 
 func (f *fixer) asked() bool { return f.certain || f.all }
 
-func (f *fixer) validate(paths []string, _ *output) error {
-	if f.asked() && slices.ContainsFunc(paths, isPiped) {
-		return errors.New("--fix changes files, so it does not go with standard input or a pipe")
+func (f *fixer) flag() string {
+	if f.all {
+		return "--fix-all"
+	}
+	return "--fix"
+}
+
+func (f *fixer) validate(paths []string, out *output) error {
+	switch {
+	case f.diff && !f.asked():
+		return errors.New("--diff prints what --fix or --fix-all would change, so it needs one of them")
+	case f.diff && out.format.value != formatText:
+		return errors.New("--diff prints a patch, so it does not go with --format " + out.format.value)
+	case f.asked() && slices.ContainsFunc(paths, isPiped):
+		return errors.New(f.flag() + " changes files, so it does not go with standard input or a pipe")
 	}
 	return nil
 }
 
 // run fixes the findings that wanted picks from a report. It returns what is left, and what it fixed.
 func (f *fixer) run(ctx context.Context, r *repository, wanted func(*lint.Report) []lint.Finding) (*lint.Report, []lint.Finding, error) {
+	options, err := r.options(r.config)
+	if err != nil {
+		return nil, nil, err
+	}
+	options.Defaults = true
+	request := fix.Request{Files: r.files, All: f.all, Wanted: wanted, Lint: func(files fs.FS) (*lint.Report, error) { return r.run(ctx, files, options) }}
 	makePlan := fix.Make
 	if r.index != nil {
 		makePlan = r.planStaged
 	}
-	plan, err := makePlan(r.files, func(files fs.FS) (*lint.Report, error) { return r.lint(ctx, files) }, func(report *lint.Report) []lint.Finding {
-		findings := wanted(report)
-		for i := range findings {
-			if f.all {
-				findings[i].Edits = findings[i].AllEdits
-			}
-		}
-		return findings
-	})
+	plan, err := makePlan(request)
 	if err != nil {
 		return nil, nil, err
 	}
-	// Elsewhere a signal ends the process at once, as nothing is on disk. Here it waits, so that no temporary file stays.
-	interrupted, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	if err := plan.Write(r.checkout.Root); err != nil {
-		return nil, nil, fmt.Errorf("--fix: %w", err)
+	for _, at := range lists.Distinct(lists.Map(plan.Refused, func(f lint.Finding) string { return fmt.Sprintf("%s:%d [%s]", f.File, f.Line, f.Rule) })) {
+		say(r.stderr, "flux-health: %s: the fix for %s is left out, as it would bring a new finding or change another wait", f.flag(), at)
 	}
-	return plan.Report, append([]lint.Finding{}, plan.Fixed...), context.Cause(interrupted)
+	if f.diff {
+		f.patch = fix.Patch(plan.Changes)
+	} else if err := f.write(ctx, r, plan.Changes); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", f.flag(), err)
+	}
+	return plan.Report, append([]lint.Finding{}, plan.Fixed...), nil
 }
 
-// writePatch takes the place of the findings under --diff.
+// write names each file that it wrote. Elsewhere a signal ends the process at once. Here it waits, so that no fix is half made.
+func (f *fixer) write(ctx context.Context, r *repository, changes []fix.Change) error {
+	interrupted, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	defer stop()
+	written, err := fix.Write(r.checkout.Root, changes)
+	for _, name := range written {
+		if r.index != nil {
+			say(r.stderr, "flux-health: %s: the fixes to %s are not staged; look at them, and run git add", f.flag(), name)
+		} else {
+			say(r.stderr, "flux-health: %s: wrote %s", f.flag(), name)
+		}
+	}
+	if err != nil && len(written) == 0 {
+		return fmt.Errorf("%w; no file was fixed", err)
+	}
+	return cmp.Or(err, context.Cause(interrupted))
+}
+
+// writePatch takes the place of the findings under --diff. Only a terminal gets it with its control characters made harmless.
 func (f *fixer) writePatch(command *cobra.Command, out *output, _ report.Lint) error {
 	return out.write(command.OutOrStdout(), map[string]func(io.Writer) error{formatText: func(w io.Writer) error {
-		_, err := w.Write(f.patch)
+		patch := f.patch
+		if isTerminal(w) {
+			patch = strings.Join(lists.Map(strings.Split(strings.ReplaceAll(patch, "\r\n", "\n"), "\n"), report.Printable), "\n")
+		}
+		_, err := io.WriteString(w, patch)
 		return err
 	}})
 }

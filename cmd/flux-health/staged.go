@@ -3,14 +3,9 @@ package main
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"io/fs"
-	"maps"
-	"slices"
 
 	"github.com/fluxhealth/flux-health/internal/fix"
-	"github.com/fluxhealth/flux-health/internal/lists"
-	"github.com/fluxhealth/flux-health/lint"
 )
 
 // openIndex puts the index in the place of the work tree.
@@ -35,31 +30,23 @@ func (r *repository) close() error {
 
 // planStaged plans fixes to the staged files, to be written to the work tree. The index is the user's to change.
 // A file with unstaged changes is left alone, since writing it would lose them.
-func (r *repository) planStaged(index fs.FS, run fix.Linter, wanted func(*lint.Report) []lint.Finding) (*fix.Plan, error) {
-	spared := map[string]bool{}
-	plan, err := fix.Make(index, run, func(report *lint.Report) []lint.Finding {
-		return lists.Without(wanted(report), func(f lint.Finding) bool {
-			return slices.ContainsFunc(f.Edits, func(edit lint.Edit) bool {
-				if r.checkedOutAs(edit.File) == nil {
-					spared[edit.File] = true
-				}
-				return spared[edit.File]
-			})
-		})
-	})
+func (r *repository) planStaged(request fix.Request) (*fix.Plan, error) {
+	converters := map[string]func([]byte) []byte{}
+	request.MayWrite = func(name string) bool {
+		if _, known := converters[name]; !known {
+			if converters[name] = r.checkedOutAs(name); converters[name] == nil {
+				say(r.stderr, "flux-health: %s has unstaged changes, so it is not fixed; stage or stash them", name)
+			}
+		}
+		return converters[name] != nil
+	}
+	plan, err := fix.Make(request)
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(spared)) {
-		say(r.stderr, "flux-health: --fix: %s has unstaged changes, so it is left alone; stage or stash them", name)
-	}
-	for _, name := range slices.Sorted(maps.Keys(plan.Files)) {
-		convert := r.checkedOutAs(name)
-		if convert == nil {
-			return nil, fmt.Errorf("--fix: %s changed during the run, so nothing was written", name)
-		}
-		plan.Files[name] = convert(plan.Files[name])
-		say(r.stderr, "flux-health: --fix: the fixes to %s are not staged; look at them, and run git add", name)
+	for i, change := range plan.Changes {
+		convert := converters[change.Name]
+		plan.Changes[i].Old, plan.Changes[i].New = convert(change.Old), convert(change.New)
 	}
 	return plan, nil
 }

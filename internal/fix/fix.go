@@ -2,141 +2,225 @@
 package fix
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
-// maxRounds bounds a chain in which each fix uncovers the next.
-const maxRounds = 10
-
-// Linter lints a tree.
-type Linter func(fs.FS) (*lint.Report, error)
+// Request says what to fix.
+type Request struct {
+	Files fs.FS
+	// Lint lints Files, or the same tree with some of them changed. It must ask for lint.Options.Defaults.
+	Lint func(fs.FS) (*lint.Report, error)
+	// All also takes the fixes that take judgement.
+	All bool
+	// Wanted picks the findings to fix from a report. If it is nil, all are.
+	Wanted func(*lint.Report) []lint.Finding
+	// MayWrite reports a file that may change. If it is nil, all may.
+	MayWrite func(name string) bool
+}
 
 // Plan is the result of fixing, still in memory.
 type Plan struct {
-	// Files holds the new content of each file that changes.
-	Files map[string][]byte
+	// Changes are sorted by name.
+	Changes []Change
+	// Fixed are the findings that are gone, each as it was first reported.
 	Fixed []lint.Finding
+	// Refused are those whose edits were taken back, as the result did not bear them out.
+	Refused []lint.Finding
 	// Report is what is left.
 	Report *lint.Report
 }
 
-// Make fixes the findings that wanted picks from a report, until none is left that can be fixed.
-func Make(files fs.FS, run Linter, wanted func(*lint.Report) []lint.Finding) (*Plan, error) {
-	report, err := run(files)
+// Change is a file's content before and after.
+type Change struct {
+	Name     string
+	Old, New []byte
+}
+
+// Make fixes findings until a second run would change nothing. It usually lints twice, however many there are.
+func Make(request Request) (*Plan, error) {
+	first, err := request.Lint(request.Files)
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{Files: map[string][]byte{}, Report: report}
-	for range maxRounds {
-		groups := fixable(wanted(plan.Report))
-		if progress, err := plan.advance(files, run, groups); err != nil || !progress {
-			return plan, err
+	r := &run{Request: request, tree: overlay{request.Files, map[string][]byte{}}, report: first, visited: map[string]bool{}}
+	r.reported = byIdentity(r.wanted(first))
+	// What was refused may hold once other fixes are in, so the last pass is one that changes nothing.
+	for fixed := -1; fixed < len(r.fixed); {
+		fixed = len(r.fixed)
+		if err := r.pass(); err != nil {
+			return nil, err
 		}
+	}
+	plan := &Plan{Fixed: r.fixed, Report: r.report}
+	plan.Refused = lists.Keep(r.wanted(r.report), func(f lint.Finding) bool { return r.refused[identify(f)] })
+	for _, name := range slices.Sorted(maps.Keys(r.tree.changed)) {
+		old, err := fs.ReadFile(request.Files, name)
+		if err != nil {
+			return nil, err
+		}
+		plan.Changes = append(plan.Changes, Change{name, old, r.tree.changed[name]})
 	}
 	return plan, nil
 }
 
-// fixable groups the findings that carry the same edits, and leaves out those whose edits overlap an earlier group's.
-func fixable(findings []lint.Finding) [][]lint.Finding {
-	var groups [][]lint.Finding
-	byEdits, byFile := map[string]int{}, map[string][]lint.Edit{}
-	for _, f := range findings {
-		if len(f.Edits) == 0 || !fs.ValidPath(f.Edits[0].File) {
-			continue
-		}
-		key, file := fmt.Sprint(f.Edits), f.Edits[0].File
-		if i, known := byEdits[key]; known {
-			groups[i] = append(groups[i], f)
-		} else if !overlap(f.Edits, byFile[file]) {
-			byEdits[key], byFile[file], groups = len(groups), append(byFile[file], f.Edits...), append(groups, []lint.Finding{f})
-		}
-	}
-	return groups
+// run is the state of one Make.
+type run struct {
+	Request
+	tree   overlay
+	report *lint.Report
+	// reported holds the findings of the first report that are not fixed yet, with the places that the user knows.
+	reported map[identity][]lint.Finding
+	fixed    []lint.Finding
+	refused  map[identity]bool
+	// visited holds a digest of each tree that was kept. None is kept twice, so fixes that undo each other end.
+	visited map[string]bool
 }
 
-func overlap(these, those []lint.Edit) bool {
-	endsBefore := func(a, b lint.Edit) bool { return cmp.Or(a.EndLine-b.Line, a.EndColumn-b.Column) < 0 }
-	return slices.ContainsFunc(these, func(a lint.Edit) bool {
-		return slices.ContainsFunc(those, func(b lint.Edit) bool { return !endsBefore(a, b) && !endsBefore(b, a) })
+// proposal is one set of edits, with the findings that carry it.
+type proposal struct {
+	edits    []lint.Edit
+	findings []lint.Finding
+}
+
+func (r *run) wanted(report *lint.Report) []lint.Finding {
+	if r.Wanted == nil {
+		return report.Findings
+	}
+	return r.Wanted(report)
+}
+
+func (r *run) editsOf(f lint.Finding) []lint.Edit {
+	if r.All {
+		return f.AllEdits
+	}
+	return f.Edits
+}
+
+// pass goes on until each proposal is made or refused.
+func (r *run) pass() error {
+	r.refused = map[identity]bool{}
+	for {
+		proposals := r.proposals()
+		if len(proposals) == 0 {
+			return nil
+		}
+		if err := r.advance(proposals); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *run) proposals() []proposal {
+	isBarred := func(edit lint.Edit) bool {
+		return !fs.ValidPath(edit.File) || r.MayWrite != nil && !r.MayWrite(edit.File)
+	}
+	open := lists.Keep(r.wanted(r.report), func(f lint.Finding) bool {
+		return len(r.editsOf(f)) > 0 && !r.refused[identify(f)] && !slices.ContainsFunc(r.editsOf(f), isBarred)
+	})
+	same := lists.GroupBy(open, func(f lint.Finding) string { return fmt.Sprint(r.editsOf(f)) })
+	return lists.Map(same, func(findings []lint.Finding) proposal { return proposal{r.editsOf(findings[0]), findings} })
+}
+
+// advance makes some of the proposals, or refuses at least one.
+func (r *run) advance(proposals []proposal) error {
+	tree, made := edit(r.tree, proposals)
+	if len(made) == 0 {
+		r.refuse(proposals)
+		return nil
+	}
+	after, err := r.Lint(tree)
+	if err != nil {
+		return err
+	}
+	named := r.named(made)
+	harmed, digest := harms(r.report, after, named), tree.digest()
+	if len(harmed) == 0 && !r.visited[digest] {
+		r.visited[digest] = true
+		r.keep(tree, after)
+		return nil
+	}
+	if len(made) == 1 {
+		r.refuse(made)
+		return nil
+	}
+	return r.narrow(made, harmed)
+}
+
+// narrow goes on after proposals did harm together. One that is alone on a harmed owner is at fault,
+// so that many faults in a large repository cost one more run.
+func (r *run) narrow(made []proposal, harmed map[owner]bool) error {
+	suspects := map[owner][]int{}
+	for i, p := range made {
+		for _, o := range lists.Distinct(lists.Map(p.findings, ownerOf)) {
+			suspects[o] = append(suspects[o], i)
+		}
+	}
+	known, later := len(r.refused), map[int]bool{}
+	for o := range harmed {
+		switch own := suspects[o]; len(own) {
+		case 0:
+		case 1:
+			r.refuse(made[own[0] : own[0]+1])
+		default:
+			for _, i := range own[1:] {
+				later[i] = true
+			}
+		}
+	}
+	if len(r.refused) > known {
+		return nil
+	}
+	var next []proposal
+	for i, p := range made {
+		if len(later) > 0 && !later[i] || len(later) == 0 && i < len(made)/2 {
+			next = append(next, p)
+		}
+	}
+	return r.advance(next)
+}
+
+func (r *run) refuse(proposals []proposal) {
+	for _, p := range proposals {
+		for _, f := range p.findings {
+			r.refused[identify(f)] = true
+		}
+	}
+}
+
+// named lists the findings whose edits are all among those made. Some may be outside what is wanted, where text is shared.
+func (r *run) named(made []proposal) []lint.Finding {
+	isMade := map[lint.Edit]bool{}
+	for _, p := range made {
+		for _, edit := range p.edits {
+			isMade[edit] = true
+		}
+	}
+	return lists.Keep(r.report.Findings, func(f lint.Finding) bool {
+		return len(r.editsOf(f)) > 0 && !slices.ContainsFunc(r.editsOf(f), func(edit lint.Edit) bool { return !isMade[edit] })
 	})
 }
 
-// advance tries the groups together and, if that is not borne out, each half in turn until one is.
-func (p *Plan) advance(files fs.FS, run Linter, groups [][]lint.Finding) (bool, error) {
-	if len(groups) == 0 {
-		return false, nil
-	}
-	changed, applies := maps.Clone(p.Files), true
-	byFile := map[string][]lint.Edit{}
-	for _, group := range groups {
-		byFile[group[0].Edits[0].File] = append(byFile[group[0].Edits[0].File], group[0].Edits...)
-	}
-	for name, edits := range byFile {
-		content, err := fs.ReadFile(overlay{files, p.Files}, name)
-		if err != nil {
-			return false, err
-		}
-		changed[name] = apply(content, edits)
-		applies = applies && !slices.Equal(changed[name], content)
-	}
-	if applies {
-		after, err := run(overlay{files, changed})
-		if err != nil {
-			return false, err
-		}
-		if fixed := slices.Concat(groups...); borneOut(p.Report, after, fixed) {
-			p.Files, p.Report, p.Fixed = changed, after, append(p.Fixed, fixed...)
-			return true, nil
+// keep takes a tree that is borne out. A finding that offered edits is fixed once it is gone, whichever edits did that.
+func (r *run) keep(tree overlay, after *lint.Report) {
+	left := byIdentity(after.Findings)
+	for _, f := range r.wanted(r.report) {
+		id := identify(f)
+		switch {
+		case len(r.editsOf(f)) == 0:
+		case len(left[id]) > 0:
+			left[id] = left[id][1:]
+		default:
+			if first := r.reported[id]; len(first) > 0 {
+				f, r.reported[id] = first[0], first[1:]
+			}
+			r.fixed = append(r.fixed, f)
 		}
 	}
-	if len(groups) == 1 {
-		return false, nil
-	}
-	if progress, err := p.advance(files, run, groups[:len(groups)/2]); progress || err != nil {
-		return progress, err
-	}
-	return p.advance(files, run, groups[len(groups)/2:])
-}
-
-type ownerKey struct {
-	owner   lint.Ref
-	cluster string
-}
-
-// masking are the rules whose findings hide others, which a fix may rightly bring to light.
-var masking = []string{"invalid-entry", "invalid-expression", "unknown-field", "rejects-healthy"}
-
-// borneOut reports that no check is lost, no owner is worse off, and no text that others share has given them a new finding.
-func borneOut(before, after *lint.Report, fixed []lint.Finding) bool {
-	type kindOfFinding struct {
-		ownerKey
-		rule, entry string
-	}
-	kindOf := func(f lint.Finding) kindOfFinding {
-		return kindOfFinding{ownerKey{f.Owner, f.Cluster}, f.Rule, f.Kind.String()}
-	}
-	const errorWeight = 1000
-	weights := map[lint.Severity]int{lint.Warning: 1, lint.Error: errorWeight}
-	balance, had, unmasked := map[ownerKey]int{}, map[kindOfFinding]bool{}, map[ownerKey]bool{}
-	for _, f := range before.Findings {
-		balance[kindOf(f).ownerKey] += weights[f.Severity]
-		had[kindOf(f)] = true
-	}
-	for _, f := range fixed {
-		unmasked[kindOf(f).ownerKey] = unmasked[kindOf(f).ownerKey] || slices.Contains(masking, f.Rule)
-	}
-	for _, f := range after.Findings {
-		kind := kindOf(f)
-		balance[kind.ownerKey] -= weights[f.Severity]
-		if !had[kind] && f.Severity != lint.Note && (!unmasked[kind.ownerKey] || f.Rule == "build-failed") || balance[kind.ownerKey] < 0 {
-			return false
-		}
-	}
-	return len(after.Checks) >= len(before.Checks)
+	r.tree, r.report = tree, after
 }

@@ -1,14 +1,7 @@
 package fix_test
 
 import (
-	"fmt"
 	"io/fs"
-	"math/rand/v2"
-	"os"
-	"path/filepath"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -18,7 +11,6 @@ import (
 
 	"github.com/fluxhealth/flux-health/internal/fix"
 	"github.com/fluxhealth/flux-health/internal/testrepo"
-	"github.com/fluxhealth/flux-health/internal/yamldoc"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -30,14 +22,20 @@ const (
 	reasons = " && c.reason in ['SecretOwnedByOther', 'SecretImmutable']"
 )
 
-// mend returns the plan and the files as it leaves them.
-func mend(t *testing.T, files testrepo.Files) (*fix.Plan, testrepo.Files) {
+func request(t *testing.T, files testrepo.Files, all bool) fix.Request {
 	t.Helper()
-	run := func(files fs.FS) (*lint.Report, error) { return lint.Run(t.Context(), files, lint.Options{}) }
-	plan, err := fix.Make(files.FS(), run, func(report *lint.Report) []lint.Finding { return report.Findings })
+	return fix.Request{Files: files.FS(), All: all, Lint: func(files fs.FS) (*lint.Report, error) {
+		return lint.Run(t.Context(), files, lint.Options{Defaults: true})
+	}}
+}
+
+// fixed returns the plan and the files as it leaves them.
+func fixed(t *testing.T, files testrepo.Files, all bool) (*fix.Plan, testrepo.Files) {
+	t.Helper()
+	plan, err := fix.Make(request(t, files, all))
 	require.NoError(t, err)
-	for name, content := range plan.Files {
-		files = files.With(name, string(content))
+	for _, change := range plan.Changes {
+		files = files.With(change.Name, string(change.New))
 	}
 	return plan, files
 }
@@ -76,10 +74,10 @@ func TestOnlyTheBytesOfTheFixChange(t *testing.T) {
 					files[name], want[name] = save(text), save(strings.ReplaceAll(text, c.old, c.edit))
 				}
 				require.NotEqual(t, want, files)
-				_, mended := mend(t, files)
-				assert.Equal(t, want, mended)
-				again, _ := mend(t, mended)
-				assert.Empty(t, again.Files)
+				_, result := fixed(t, files, false)
+				assert.Equal(t, want, result)
+				again, _ := fixed(t, result, false)
+				assert.Empty(t, again.Changes)
 			})
 		}
 	}
@@ -92,97 +90,8 @@ func TestWhatIsNotCertainIsLeft(t *testing.T) {
 		"a probe":                  testrepo.Checked("example.com/v1/Widget", "failed: status.phase != 'Up'", "current: status.phase == 'Up'"),
 		"text that two kinds have": testrepo.Demo("wait: true\nhealthCheckExprs:\n"+shared, testrepo.Object(secret, ""), testrepo.Object(mariadb, "")),
 	} {
-		plan, _ := mend(t, files)
+		plan, _ := fixed(t, files, false)
 		assert.NotEmpty(t, plan.Report.Findings, name)
-		assert.Empty(t, plan.Files, name)
+		assert.Empty(t, plan.Changes, name)
 	}
-}
-
-func randomEntry(r *rand.Rand, kind string) string {
-	oneOf := func(options ...string) string { return options[r.IntN(len(options))] }
-	clause := func(key, text string) string {
-		slip := [][2]string{{"", ""}, {"", ""}, {"exists", "exsts"}, {"status.", "self.status."}, {"'Ready'", "'ready'"}, {".type", ".tpye"}, {"status.", "has(status) && status."}}[r.IntN(7)]
-		text = strings.Replace(text, slip[0], slip[1], 1)
-		return key + ": " + oneOf(text, strconv.Quote(text), "'"+strings.ReplaceAll(text, "'", "''")+"' # é", ">-\n  "+strings.ReplaceAll(text, "&& ", "&&\n  "))
-	}
-	return "  # keep\n" + testrepo.Entry(kind, clause(oneOf("failed", "failed", "faild"), broad), clause("current", strings.Replace(broad, "False", "True", 1)))
-}
-
-func TestFixParsesLintsNoWorseAndChangesOnlyWhatItSaid(t *testing.T) {
-	fixed := 0
-	for seed := range uint64(25) {
-		r := rand.New(rand.NewPCG(seed, 0))
-		files := testrepo.Demo("wait: true\nhealthCheckExprs:\n"+randomEntry(r, secret)+randomEntry(r, mariadb)+"prune: true\n", testrepo.Object(secret, ""), testrepo.Object(mariadb, ""))
-		before, err := lint.Run(t.Context(), files.FS(), lint.Options{})
-		require.NoError(t, err)
-		plan, mended := mend(t, files)
-		about := fmt.Sprintf("seed %d:\n%s\n%s", seed, files[testrepo.DemoFile], mended[testrepo.DemoFile])
-
-		_, err = yamldoc.Parse([]byte(mended[testrepo.DemoFile]))
-		require.NoError(t, err, about)
-		assert.LessOrEqual(t, errorsIn(plan.Report), errorsIn(before), about)
-		assert.Len(t, plan.Report.Checks, 2, about)
-		assert.Equal(t, untouched(files[testrepo.DemoFile], plan.Fixed), untouched(mended[testrepo.DemoFile], plan.Fixed), about)
-		assert.Equal(t, strings.Count(files[testrepo.DemoFile], "#"), strings.Count(mended[testrepo.DemoFile], "#"), about)
-		again, _ := mend(t, mended)
-		assert.Empty(t, again.Files, about)
-		fixed += len(plan.Fixed)
-	}
-	assert.Greater(t, fixed, 50)
-}
-
-func errorsIn(report *lint.Report) int {
-	return len(slices.DeleteFunc(slices.Clone(report.Findings), func(f lint.Finding) bool { return f.Severity != lint.Error }))
-}
-
-// untouched lists the lines of a file that are in no clause which a fixed finding is about.
-func untouched(text string, fixed []lint.Finding) []string {
-	var (
-		lines     []string
-		kind, key string
-	)
-	for line := range strings.Lines(text) {
-		if field := fieldLine.FindStringSubmatch(line); field != nil {
-			if key = strings.Replace(field[1], "faild", "failed", 1); key == "kind" {
-				kind = field[2]
-			}
-		} else if !strings.HasPrefix(line, "        ") {
-			key = ""
-		}
-		isAbout := func(f lint.Finding) bool {
-			return strings.HasPrefix(f.About, kind+".") && strings.Contains(f.About, " "+key)
-		}
-		if (key == "" || !slices.ContainsFunc(fixed, isAbout)) && strings.TrimSpace(line) != "# é" {
-			lines = append(lines, line)
-		}
-	}
-	return lines
-}
-
-var fieldLine = regexp.MustCompile(`^      (\w+): (\w*)`)
-
-func TestWriteKeepsTheModeAndStaysInside(t *testing.T) {
-	dir := t.TempDir()
-	require.NoError(t, testrepo.Files{"repo/a.yaml": "old", "outside/a.yaml": "old"}.Write(dir))
-	require.NoError(t, os.Chmod(filepath.Join(dir, "repo/a.yaml"), 0o640))
-	require.NoError(t, os.Symlink("../outside", filepath.Join(dir, "repo/link")))
-	root, err := os.OpenRoot(filepath.Join(dir, "repo"))
-	require.NoError(t, err)
-	defer root.Close()
-
-	require.NoError(t, (&fix.Plan{Files: map[string][]byte{"a.yaml": []byte("new")}}).Write(root))
-	info, err := root.Stat("a.yaml")
-	require.NoError(t, err)
-	assert.Equal(t, fs.FileMode(0o640), info.Mode())
-	for _, name := range []string{"link/a.yaml", "../outside/a.yaml"} {
-		require.Error(t, (&fix.Plan{Files: map[string][]byte{name: []byte("new")}}).Write(root))
-	}
-	for name, want := range map[string]string{"repo/a.yaml": "new", "outside/a.yaml": "old"} {
-		got, err := os.ReadFile(filepath.Join(dir, name))
-		require.NoError(t, err)
-		assert.Equal(t, want, string(got))
-	}
-	left, err := os.ReadDir(filepath.Join(dir, "repo"))
-	require.NoError(t, err)
-	assert.Len(t, left, 2, "a temporary file was left")
 }

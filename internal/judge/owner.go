@@ -75,6 +75,14 @@ func (c *Cluster) newOwner(walked *cluster.Owner) *Owner {
 	return o
 }
 
+// WithListed returns the owner as it would be with another item of healthChecks at the same index. Its text stays as it is.
+func (o *Owner) WithListed(item cluster.Reference) *Owner {
+	walked := *o.Owner
+	walked.Listed = slices.Clone(walked.Listed)
+	walked.Listed[slices.IndexFunc(walked.Listed, func(old cluster.Reference) bool { return old.Index == item.Index })] = item
+	return o.Cluster.newOwner(&walked)
+}
+
 // AllExpressions lists its entries and then its readyExprs.
 func (o *Owner) AllExpressions() []*Entry { return slices.Concat(o.Entries, o.ReadyExprs) }
 

@@ -58,6 +58,15 @@ func (i *Item) Remove(key string) (yamldoc.Edit, bool) {
 	return field.Remove()
 }
 
+// Rewrite returns the edits that change some parts of the value, which are given last first and do not overlap.
+// There are none where variables made the value.
+func (f *Field) Rewrite(splices []yamldoc.Splice) ([]yamldoc.Edit, bool) {
+	if f.scalar == nil || f.scalar.Value != f.Text() {
+		return nil, false
+	}
+	return f.scalar.Rewrite(splices, f.written.parent, f.written.Pair)
+}
+
 // isOwn reports that the item, and what it has or lacks under a key, is as the object's own document has it.
 func (i *Item) isOwn(key string) bool {
 	if i.written.Value == nil || i.written.role != ownDocument {

@@ -84,14 +84,6 @@ func (f *Field) writtenOffset(offset int) int {
 	return max(strings.Index(written, "${"), 0)
 }
 
-// Replace returns the edit that changes some bytes of the value. There is none where variables made the value.
-func (f *Field) Replace(start, end int, text string) (yamldoc.Edit, bool) {
-	if f.scalar == nil || f.scalar.Value != f.Text() {
-		return yamldoc.Edit{}, false
-	}
-	return f.scalar.Replace(start, end, text), true
-}
-
 // Rename returns the edit that changes the key.
 func (f *Field) Rename(key string) (yamldoc.Edit, bool) {
 	if f.written.Key == nil {

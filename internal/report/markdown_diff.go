@@ -7,6 +7,7 @@ import (
 	"github.com/fluxhealth/flux-health/internal/compare"
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/words"
+	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
 
 // MarkdownDiff writes the body of a pull request. To fit one, it first leaves out what did not change, and then sums up.
@@ -53,7 +54,7 @@ func (m *markdown) change(change compare.Change, whole bool) {
 	var lines []string
 	for _, line := range clauseDiff(change) { // a code block does not wrap, and the change is often at a clause's end
 		sign := line[:2]
-		for _, part := range fold(line[2:]) {
+		for _, part := range yamldoc.Fold(line[2:]) {
 			lines, sign = append(lines, sign+part), line[:2]+"  "
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/suggest"
 	"github.com/fluxhealth/flux-health/internal/words"
+	"github.com/fluxhealth/flux-health/internal/yamldoc"
 	"github.com/fluxhealth/flux-health/lint"
 	"github.com/fluxhealth/flux-health/shapes"
 )
@@ -43,24 +44,9 @@ func entryText(notes []string, apiVersion, kind string, check eval.Check) string
 	lines = append(lines, "- apiVersion: "+Printable(apiVersion), "  kind: "+Printable(kind))
 	for _, clause := range clausesOf(check) {
 		lines = append(lines, "  "+string(clause)+": >-")
-		lines = append(lines, lists.Map(fold(Printable(check.Text(clause))), func(line string) string { return "    " + line })...)
+		lines = append(lines, lists.Map(yamldoc.Fold(Printable(check.Text(clause))), func(line string) string { return "    " + line })...)
 	}
 	return strings.Join(lines, "\n") + "\n"
-}
-
-// fold breaks an expression after its operators, where a folded scalar puts the space back.
-func fold(expression string) []string {
-	const longest = 92
-	var lines []string
-	for _, alternative := range strings.SplitAfter(expression, "|| ") {
-		for _, term := range strings.SplitAfter(alternative, "&& ") {
-			if len(lines) == 0 || len(lines[len(lines)-1])+len(term) > longest && !strings.HasPrefix(term, " ") {
-				lines = append(lines, "")
-			}
-			lines[len(lines)-1] += term
-		}
-	}
-	return lists.Map(lines, func(line string) string { return strings.TrimSuffix(line, " ") })
 }
 
 // JSONSuggestion writes a suggestion.

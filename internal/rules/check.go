@@ -36,7 +36,7 @@ type Checker struct {
 
 // NewChecker returns a Checker for one run.
 func NewChecker(settings Settings) *Checker {
-	return &Checker{rules: All(), settings: settings, running: map[cluster.Position]bool{}, users: textUsers{}, doubted: map[string]bool{}}
+	return &Checker{rules: All(), settings: settings, running: map[cluster.Position]bool{}, users: newTextUsers(), doubted: map[string]bool{}}
 }
 
 // Check runs the rules on one cluster.
@@ -58,7 +58,7 @@ func (c *Checker) Check(judged *judge.Cluster) {
 	}
 }
 
-func (c *Checker) checkOwner(o owner) []Finding {
+func (c *Checker) findOn(o owner) []Finding {
 	var findings []Finding
 	for _, rule := range c.rules {
 		if rule.onOwner != nil && (!rule.needsCluster || o.Cluster.Standing == cluster.Deployed) {
@@ -68,6 +68,12 @@ func (c *Checker) checkOwner(o owner) []Finding {
 	for _, one := range o.AllExpressions() {
 		findings = append(findings, c.checkEntry(entry{one, o})...)
 	}
+	return findings
+}
+
+func (c *Checker) checkOwner(o owner) []Finding {
+	findings := c.findOn(o)
+	c.completeItemFixes(o, findings, findings, 0)
 	isCaused := len(findings) > 0 && c.settings.Asks != nil && slices.ContainsFunc(o.causes(), c.settings.Asks)
 	for i := range findings {
 		findings[i].belongsTo(o)
@@ -107,8 +113,8 @@ func (c *Checker) checkEntry(e entry) []Finding {
 		for n := range f.postponed {
 			f.postponed[n].places = slices.Concat(f.places, clausePlaces(e.Entry))
 		}
-		c.chooseFix(e, f, findings)
 	}
+	c.chooseFixes(e, findings)
 	return append(findings, e.gaps()...)
 }
 
@@ -218,6 +224,7 @@ func (c *Checker) Finish(repository *cluster.Repository) Result {
 			result.Skipped = append(result.Skipped, Skipped{f.File, f.Line, f.Summary, f.About})
 		case f.notAnalysed || f.Severity == Off || f.unlessRunning.File != "" && c.running[f.unlessRunning]:
 		case isSuppressed:
+			c.users.veto(f)
 			f.Suppression, f.Edits, f.AllEdits = reason, nil, nil
 			result.Suppressed = append(result.Suppressed, f)
 		default:

@@ -7,9 +7,12 @@ import (
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/cluster"
+	"github.com/fluxhealth/flux-health/internal/flux"
 	"github.com/fluxhealth/flux-health/internal/judge"
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/manifest"
+	"github.com/fluxhealth/flux-health/internal/nearest"
+	"github.com/fluxhealth/flux-health/internal/origin"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
 
@@ -33,27 +36,76 @@ type textUser struct {
 	cluster string
 	owner   manifest.Ref
 	entry   cluster.Position
+	kind    schema.GroupKind
 	clause  eval.Clause
 }
 
-// textUsers counts the users of each text.
-type textUsers map[sharedText]int
+func (o owner) user() textUser { return textUser{cluster: o.Cluster.Name, owner: o.Ref} }
+
+func (e entry) userOf(clause eval.Clause) textUser {
+	return textUser{e.owner.Cluster.Name, e.owner.Ref, e.At, e.GroupKind, clause}
+}
+
+// textUsers knows who must agree to an edit.
+type textUsers struct {
+	// of holds the users of each text, and whether the text has an effect for each.
+	of map[sharedText]map[textUser]bool
+	// takesNoEntry holds the owners to which some cluster's Flux allows no entry.
+	takesNoEntry map[cluster.Position]bool
+	vetoed       map[Edit]bool
+}
+
+func newTextUsers() textUsers {
+	return textUsers{map[sharedText]map[textUser]bool{}, map[cluster.Position]bool{}, map[Edit]bool{}}
+}
 
 func (u textUsers) add(o owner) {
-	u[sharedText{at: o.At}]++
-	kinds := slices.Concat(o.WaitedKinds(), lists.Map(o.Applied, (*manifest.Object).Kind))
-	for _, kind := range lists.Distinct(kinds) {
+	use := func(text sharedText, user textUser, hasEffect bool) {
+		if u.of[text] == nil {
+			u.of[text] = map[textUser]bool{}
+		}
+		u.of[text][user] = u.of[text][user] || hasEffect
+	}
+	use(sharedText{at: o.At}, o.user(), true)
+	if o.lacks(flux.HealthCheckExprs) {
+		u.takesNoEntry[o.At] = true
+	}
+	for _, kind := range lists.Distinct(slices.Concat(o.WaitedKinds(), lists.Map(o.Applied, (*manifest.Object).Kind))) {
 		if o.Cluster.Catalogue.Has(kind) {
-			u[sharedText{o.At, kind}]++
+			use(sharedText{o.At, kind}, o.user(), true)
 		}
 	}
 	for _, one := range o.AllExpressions() {
-		for _, clause := range eval.Clauses() {
-			if field := one.Field(clause); field != nil && one.Idle == judge.Runs {
-				u[sharedText{at: field.Start()}]++
+		for _, field := range fieldsOf(one) {
+			clause := eval.CurrentClause
+			if one.Item != nil {
+				clause = eval.Clause(nearest.To(field.Key, entryKeys).Word)
 			}
+			use(sharedText{at: field.Start()}, entry{one, o}.userOf(clause), one.Idle == judge.Runs)
 		}
 	}
+}
+
+// fieldsOf lists the clauses of an entry, with those whose key is misspelt.
+func fieldsOf(e *judge.Entry) []*origin.Field {
+	if e.Item == nil {
+		return []*origin.Field{e.Dependency.ReadyExpr}
+	}
+	return lists.Without(e.Item.Fields, func(field *origin.Field) bool { return field.Key == "apiVersion" || field.Key == "kind" })
+}
+
+// veto keeps other findings from making the edits of one that the user has suppressed.
+func (u textUsers) veto(f Finding) {
+	for _, edit := range slices.Concat(f.Edits, f.AllEdits) {
+		if edit.user.clause != "" || edit.changes.kind.Kind != "" { // a timeout may serve other findings too
+			u.vetoed[edit.byAnyUser()] = true
+		}
+	}
+}
+
+func (edit Edit) byAnyUser() Edit {
+	edit.user = textUser{}
+	return edit
 }
 
 // dropContested takes the edits from each finding that would change some text for a user who did not ask for that very edit.
@@ -68,27 +120,41 @@ func (u textUsers) dropContested(findings []Finding) {
 }
 
 func (u textUsers) dropAmong(findings []Finding, editsOf func(*Finding) *[]Edit) {
-	anyUser := func(edit Edit) Edit {
-		edit.user = textUser{}
-		return edit
-	}
 	for dropped := true; dropped; {
 		askers := map[Edit]map[textUser]bool{}
 		for i := range findings {
 			for _, edit := range *editsOf(&findings[i]) {
-				if askers[anyUser(edit)] == nil {
-					askers[anyUser(edit)] = map[textUser]bool{}
+				if askers[edit.byAnyUser()] == nil {
+					askers[edit.byAnyUser()] = map[textUser]bool{}
 				}
-				askers[anyUser(edit)][edit.user] = true
+				askers[edit.byAnyUser()][edit.user] = true
 			}
+		}
+		contested := map[Edit]bool{}
+		for edit, users := range askers {
+			contested[edit] = !u.agree(edit, users)
 		}
 		dropped = false
 		for i := range findings {
-			if edits := editsOf(&findings[i]); slices.ContainsFunc(*edits, func(edit Edit) bool { return len(askers[anyUser(edit)]) < u[edit.changes] }) {
+			if edits := editsOf(&findings[i]); slices.ContainsFunc(*edits, func(edit Edit) bool { return contested[edit.byAnyUser()] }) {
 				*edits, dropped = nil, true
 			}
 		}
 	}
+}
+
+// agree reports that each user of a text asks for an edit of it. An idle entry need not, if another for its kind does.
+func (u textUsers) agree(edit Edit, askers map[textUser]bool) bool {
+	askedFor := map[schema.GroupKind]bool{}
+	for user := range askers {
+		askedFor[user.kind] = true
+	}
+	for user, hasEffect := range u.of[edit.changes] {
+		if !askers[user] && (hasEffect || !askedFor[user.kind]) {
+			return false
+		}
+	}
+	return !u.vetoed[edit] && (edit.changes.kind.Kind == "" || !u.takesNoEntry[edit.changes.at])
 }
 
 // editing returns what turns an edit of the owner's own text into a finding's edits. With a kind, it concerns only those who deal with that.
@@ -97,7 +163,7 @@ func (o owner) editing(kind schema.GroupKind) func(yamldoc.Edit, bool) []Edit {
 		if !ok || edit.From.File != o.At.File {
 			return nil
 		}
-		return []Edit{{span(edit.From, edit.To), edit.Text, sharedText{o.At, kind}, textUser{cluster: o.Cluster.Name, owner: o.Ref}}}
+		return []Edit{{span(edit.From, edit.To), edit.Text, sharedText{o.At, kind}, o.user()}}
 	}
 }
 

@@ -60,6 +60,8 @@ type Finding struct {
 	unlessRunning cluster.Position
 	// rewrites are the ways to fix a clause, best first.
 	rewrites []rewrite
+	// corrected is the item of healthChecks as AllEdits would leave it.
+	corrected *cluster.Reference
 	// places are where a comment suppresses it, and postponed the findings that wait behind it.
 	places    []Range
 	postponed []Finding

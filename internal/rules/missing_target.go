@@ -72,7 +72,8 @@ func (o owner) wrongKind(item cluster.Reference) *Finding {
 func (o owner) misspeltKind(item cluster.Reference, meant schema.GroupKind) *Finding {
 	f, text := o.onItem(listKey, item, "kind")
 	f.Summary, f.Fix = fmt.Sprintf("%s has no kind %s; did you mean %s?", groupName(meant.Group), item.Kind, meant.Kind), "write kind: "+meant.Kind
-	f.Impact, f.AllEdits = o.timesOut(item.Ref), o.edits(text.Set("kind", meant.Kind))
+	f.Impact = o.timesOut(item.Ref)
+	o.correctItem(&f, item, text, "kind", meant.Kind)
 	if strings.EqualFold(item.Kind, meant.Kind) {
 		f.Edits = f.AllEdits
 	}
@@ -98,7 +99,8 @@ func (o owner) wrongGroup(item cluster.Reference, meant schema.GroupKind, isSure
 		f.Fix = "write apiVersion: v1"
 	}
 	if object, isHere := o.Cluster.Find(o.Target, meant, "", item.Name); isHere {
-		f.Fix, f.AllEdits = "write apiVersion: "+object.APIVersion(), o.edits(text.Set("apiVersion", object.APIVersion()))
+		f.Fix = "write apiVersion: " + object.APIVersion()
+		o.correctItem(&f, item, text, "apiVersion", object.APIVersion())
 	}
 	return &f
 }
@@ -134,7 +136,8 @@ func (o owner) wrongScope(item cluster.Reference) *Finding {
 		f, text := o.onItem(listKey, item, "namespace")
 		f.Summary, f.Fix = fmt.Sprintf("%s has no namespace, so this item stays Unknown", item.Kind), "remove namespace"
 		f.Detail = "Flux finds the object, but files its status under a name with no namespace, and goes on waiting for this one."
-		f.Impact, f.AllEdits = o.timesOut(item.Ref), o.edits(text.Remove("namespace"))
+		f.Impact = o.timesOut(item.Ref)
+		o.correctItem(&f, item, text, "namespace", "")
 		return &f
 	case scope == shapes.Namespaced && item.Namespace == "":
 		f, text := o.onItem(listKey, item, "")
@@ -142,7 +145,8 @@ func (o owner) wrongScope(item cluster.Reference) *Finding {
 		f.Detail = "Flux fills in none, not even from targetNamespace."
 		f.Impact = fmt.Sprintf("Every health check ends at once with an error, which %s.", o.fallout(cluster.Failure{Object: item.Ref}))
 		if meant := o.namesakes(item); len(meant) == 1 && isSure {
-			f.Fix, f.AllEdits = "add namespace: "+meant[0].Namespace, o.edits(text.Set("namespace", meant[0].Namespace))
+			f.Fix = "add namespace: " + meant[0].Namespace
+			o.correctItem(&f, item, text, "namespace", meant[0].Namespace)
 		}
 		return &f
 	}
@@ -202,7 +206,7 @@ func (o owner) absentTarget(item cluster.Reference) *Finding {
 		value := map[string]string{"name": meant.Name, "namespace": meant.Namespace}[key]
 		f.Summary, f.Fix = fmt.Sprintf("%s; did you mean %s?", f.Summary, keyOf(meant)), fmt.Sprintf("write %s: %s", key, value)
 		if meant.Name == item.Name || meant.Namespace == item.Namespace {
-			f.AllEdits = o.edits(text.Set(key, value))
+			o.correctItem(&f, item, text, key, value)
 		}
 	}
 	if f.Detail = "With prune: false, an object left from an earlier commit would still pass."; unsure != "" {

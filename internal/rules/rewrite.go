@@ -17,7 +17,7 @@ type rewrite struct {
 	advice string
 	// certain lets --fix apply it. Otherwise it takes --fix-all.
 	certain bool
-	// lengthensWait marks one after which some fault waits out the timeout that did not before.
+	// lengthensWait marks one that drops or narrows failed, so that some fault waits out the timeout that did not before.
 	lengthensWait bool
 }
 
@@ -33,114 +33,95 @@ func (e entry) whole(clause eval.Clause, text string) change {
 	return change{clause, celtree.Range{End: len(strings.TrimRight(e.Check.Text(clause), " \n"))}, text}
 }
 
+func lastFirst(changes []change) []change {
+	return slices.SortedFunc(slices.Values(changes), func(a, b change) int { return b.at.Start - a.at.Start })
+}
+
+func ofClause(changes []change, clause eval.Clause) []change {
+	return lists.Keep(changes, func(c change) bool { return c.clause == clause })
+}
+
+func spliced(text string, changes []change) string {
+	for _, c := range lastFirst(changes) {
+		text = text[:c.at.Start] + c.text + text[c.at.End:]
+	}
+	return text
+}
+
 // applied returns a check with changes that do not overlap.
 func applied(check eval.Check, changes []change) eval.Check {
-	for _, c := range slices.SortedFunc(slices.Values(changes), func(a, b change) int { return b.at.Start - a.at.Start }) {
-		text := check.Text(c.clause)
-		if text = text[:c.at.Start] + c.text + text[c.at.End:]; strings.TrimSpace(text) == "" {
+	for _, clause := range eval.Clauses() {
+		text := spliced(check.Text(clause), ofClause(changes, clause))
+		if strings.TrimSpace(text) == "" {
 			text = ""
 		}
-		check = check.With(c.clause, text)
+		check = check.With(clause, text)
 	}
 	return check
 }
 
-// maxChain bounds a chain in which each fix uncovers a finding for the next.
-const maxChain = 3
-
-// chooseFix gives a finding the edits of its first rewrite that holds, for each of the two flags.
-func (c *Checker) chooseFix(e entry, f *Finding, before []Finding) {
-	if f.Severity == Off {
-		return
-	}
-	advised := false
-	for _, certainOnly := range []bool{true, false} {
-		chosen, found := c.firstThatHolds(e, *f, before, certainOnly, maxChain)
-		if !found {
-			continue
-		}
-		if chosen.advice != "" && !advised {
-			f.Fix, advised = chosen.advice, true
-		}
-		if edits := e.editsFor(chosen); certainOnly {
-			f.Edits = edits
-		} else if edits != nil && chosen.lengthensWait {
-			f.AllEdits = e.owner.withBoundedWait(edits)
-		} else {
-			f.AllEdits = edits
-		}
-	}
-	if f.tentative && f.Rule == flapProne.Name {
-		f.Edits, f.AllEdits = nil, nil
-	}
-}
-
-func (c *Checker) firstThatHolds(e entry, f Finding, before []Finding, certainOnly bool, depth int) (rewrite, bool) {
-	for _, candidate := range f.rewrites {
-		isCertain := candidate.certain && (!candidate.lengthensWait || f.Severity == Error && !e.owner.waitIsLong())
-		if (isCertain || !certainOnly) && depth > 0 && c.holds(e, f, candidate, before, certainOnly, depth) {
-			return candidate, true
-		}
-	}
-	return rewrite{}, false
-}
-
-// holds reports that a rewrite clears its finding, and leaves no new one that the same flag would not go on to fix.
-func (c *Checker) holds(e entry, fixed Finding, candidate rewrite, before []Finding, certainOnly bool, depth int) bool {
-	check := applied(e.Check, candidate.changes)
-	if check == e.Check {
-		return false
-	}
-	trial := entry{e.With(check), e.owner}
-	after := c.visible(trial)
-	wasThere := func(f Finding) bool {
-		return slices.ContainsFunc(before, func(old Finding) bool {
-			return old.Rule == f.Rule && old.About == f.About && old.Severity.AtLeast(f.Severity)
-		})
-	}
-	for _, f := range after {
-		switch {
-		case f.Rule == fixed.Rule && f.About == fixed.About:
-			return false
-		case wasThere(f) || f.Severity == Off || f.Rule == deadClause.Name && f.clause == fixed.clause && fixed.Rule == flapProne.Name:
-			// The last is a test of the user's own that stays, and that was no more needed before.
-		default:
-			// Only what kept an entry from being judged at all can have hidden a graver finding.
-			hid := fixed.Rule == invalidExpression.Name || fixed.Rule == unknownField.Name
-			if _, isFixable := c.firstThatHolds(trial, f, slices.Concat(before, after), certainOnly, depth-1); !isFixable && (!hid || f.Severity != Note) || !hid && f.Severity != Note {
-				return false
+// composed returns the changes to a check that do what first does, and then what next does to the result.
+func composed(check eval.Check, first, next []change) []change {
+	for _, c := range lastFirst(next) {
+		own := ofClause(first, c.clause)
+		text, merged := spliced(check.Text(c.clause), own), c.at
+		first = lists.Without(first, func(other change) bool { return other.clause == c.clause })
+		// Each shift is from a place in the check to the same place in text.
+		shift, shiftAtStart, shiftAtEnd := 0, 0, 0
+		for _, earlier := range slices.Backward(lastFirst(own)) {
+			start := earlier.at.Start + shift
+			shift += len(earlier.text) - (earlier.at.End - earlier.at.Start)
+			switch end := earlier.at.End + shift; {
+			case end < c.at.Start:
+				first, shiftAtStart, shiftAtEnd = append(first, earlier), shift, shift
+			case start > c.at.End:
+				first = append(first, earlier)
+			default:
+				merged, shiftAtEnd = celtree.Range{Start: min(merged.Start, start), End: max(merged.End, end)}, shift
 			}
 		}
+		first = append(first, change{
+			c.clause, celtree.Range{Start: merged.Start - shiftAtStart, End: merged.End - shiftAtEnd},
+			text[merged.Start:c.at.Start] + c.text + text[c.at.End:merged.End],
+		})
 	}
-	return true
+	return first
 }
 
 // editsFor returns none when one of the changes cannot be made in the text.
-func (e entry) editsFor(chosen rewrite) []Edit {
-	var edits []Edit
-	result := applied(e.Check, chosen.changes)
-	for _, changes := range lists.GroupBy(chosen.changes, func(c change) eval.Clause { return c.clause }) {
-		clause := changes[0].clause
-		field, user := e.Field(clause), textUser{e.owner.Cluster.Name, e.owner.Ref, e.At, clause}
-		shared := field
-		if shared == nil {
-			shared, user.clause = e.Field(eval.CurrentClause), eval.CurrentClause
+func (e entry) editsFor(changes []change) []Edit {
+	var all []Edit
+	for _, clause := range eval.Clauses() {
+		own := ofClause(changes, clause)
+		if len(own) == 0 {
+			continue
 		}
-		add := func(edit yamldoc.Edit, ok bool) bool {
-			edits = append(edits, Edit{span(edit.From, edit.To), edit.Text, sharedText{at: shared.Start()}, user})
-			return ok
+		edits, ok := e.clauseEdits(clause, own)
+		if !ok {
+			return nil
 		}
-		switch {
-		case field == nil && (e.Item == nil || !add(e.Item.Set(string(clause), result.Text(clause)))):
-			return nil
-		case field == nil:
-		case result.Text(clause) == "":
-			if !add(field.Remove()) {
-				return nil
-			}
-		case slices.ContainsFunc(changes, func(c change) bool { return !add(field.Replace(c.at.Start, c.at.End, c.text)) }):
-			return nil
+		if e.Field(clause) == nil {
+			clause = eval.CurrentClause // whoever reads that reads a clause that is added beside it
+		}
+		for _, edit := range edits {
+			all = append(all, Edit{span(edit.From, edit.To), edit.Text, sharedText{at: e.Field(clause).Start()}, e.userOf(clause)})
 		}
 	}
-	return edits
+	return all
+}
+
+func (e entry) clauseEdits(clause eval.Clause, changes []change) ([]yamldoc.Edit, bool) {
+	one := func(edit yamldoc.Edit, ok bool) ([]yamldoc.Edit, bool) { return []yamldoc.Edit{edit}, ok }
+	switch field, text := e.Field(clause), applied(e.Check, changes).Text(clause); {
+	case field == nil && (e.Item == nil || text == ""):
+		return nil, false
+	case field == nil:
+		return one(e.Item.Set(string(clause), text))
+	case text == "":
+		return one(field.Remove())
+	default:
+		return field.Rewrite(lists.Map(lastFirst(changes), func(c change) yamldoc.Splice {
+			return yamldoc.Splice{Start: c.at.Start, End: c.at.End, Text: c.text}
+		}))
+	}
 }

@@ -52,30 +52,63 @@ func (e entry) takingSuggestion(k *judge.Kind) []rewrite {
 	return rewrites
 }
 
-// suggestedCurrent keeps each of the user's tests beside it that no healthy state fails, as no finding blames those.
+// suggestedCurrent keeps beside the suggestion each of the user's tests that is not to blame, and that it does not make itself.
 func (e entry) suggestedCurrent(k *judge.Kind) (change, bool) {
 	suggestion, tree := k.Suggestion(), e.Tree(eval.CurrentClause)
 	if suggestion == nil || tree == nil || e.GroupKind.Kind == "" || e.Dialect == judge.Dependency || k.Catalogued.WritesNoStatus {
 		return change{}, false
 	}
-	parts := []string{suggestion.Check.Current}
-	if suggested, err := celtree.Parse(parts[0]); err != nil {
+	suggested, err := celtree.Parse(suggestion.Check.Current)
+	if err != nil {
 		return change{}, false
-	} else if len(suggested.Alternatives()) > 1 && len(tree.Requirements()) > 1 {
-		parts[0] = "(" + parts[0] + ")"
 	}
-	requirements := tree.Requirements()
-	for _, part := range requirements {
-		text := part.In(tree.Text)
-		switch {
-		case isStatusGuard(text) || strings.Contains(parts[0], text):
-		case len(requirements) > 1 && !e.rejectsHealthyAlone(k, text):
-			parts = append(parts, text)
+	parts, operator, isBlamed := tree.Requirements(), " && ", e.rejectsHealthyAlone
+	if alternatives := tree.Alternatives(); len(alternatives) > 1 {
+		parts, operator, isBlamed = alternatives, " || ", e.passesBrokenAlone
+	}
+	var kept []string
+	for _, part := range slices.Backward(parts) {
+		switch text := part.In(tree.Text); {
+		case strings.Contains(suggested.Text, text) || isPartOf(suggested, tree, part):
+		case isStatusGuard(text) && operator == " && " && isBlamed(k, text):
+		case isStatusGuard(text) && operator == " && ":
+			if guarded := strings.TrimSuffix(strings.TrimPrefix(text, "has("), ")"); strings.Contains(strings.Join(kept, " "), guarded) {
+				kept = append(kept, text)
+			}
+		case !isBlamed(k, text):
+			kept = append(kept, text)
 		case !readsOnlyStatus(tree, part):
 			return change{}, false // a test of the user's own is bound up with what is blamed
 		}
 	}
-	return e.whole(eval.CurrentClause, strings.Join(parts, " && ")), true
+	own := suggested.Text
+	if len(kept) > 0 && operator == " && " && len(suggested.Alternatives()) > 1 {
+		own = "(" + own + ")"
+	}
+	slices.Reverse(kept)
+	return e.whole(eval.CurrentClause, strings.Join(append([]string{own}, kept...), operator)), true
+}
+
+// isPartOf reports a part of a clause that reads no field and names no value but those of the suggestion.
+func isPartOf(suggested, tree *celtree.Tree, part celtree.Range) bool {
+	isOwnRead := func(read celtree.Read) bool {
+		return part.Holds(read.At) && !slices.ContainsFunc(suggested.Reads, func(other celtree.Read) bool { return other.Path() == read.Path() })
+	}
+	isOwnTest := func(test celtree.Test) bool {
+		return slices.ContainsFunc(test.Literals, func(literal celtree.Literal) bool {
+			return part.Holds(literal.At) && !slices.ContainsFunc(suggested.Tests, func(other celtree.Test) bool {
+				return other.Path == test.Path && slices.ContainsFunc(other.Literals, func(l celtree.Literal) bool { return l.Value == literal.Value })
+			})
+		})
+	}
+	return !slices.ContainsFunc(tree.Reads, isOwnRead) && !slices.ContainsFunc(tree.Tests, isOwnTest)
+}
+
+func (e entry) passesBrokenAlone(k *judge.Kind, text string) bool {
+	rows := e.RowsOf(eval.Check{Current: text}, k.Shapes)
+	return rows == nil || k.Showing(func(row judge.Row) bool {
+		return row.Verdict == eval.Current && (passesBroken(row) || passesHollow(row)) && rows[slices.Index(k.Shapes, row.Shape)].Current == eval.True
+	}) != nil
 }
 
 func (e entry) rejectsHealthyAlone(k *judge.Kind, text string) bool {

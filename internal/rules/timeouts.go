@@ -2,11 +2,14 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/fluxhealth/flux-health/internal/cluster"
 	"github.com/fluxhealth/flux-health/internal/flux"
+	"github.com/fluxhealth/flux-health/internal/judge"
 	"github.com/fluxhealth/flux-health/internal/words"
+	"github.com/fluxhealth/flux-health/shapes"
 )
 
 const (
@@ -34,11 +37,7 @@ func (o owner) bounds() [][2]string {
 		return nil
 	}
 	var settings [][2]string
-	timeout := advisedTimeout
-	for _, waited := range o.WaitsFor() {
-		timeout = max(timeout, ownWait(waited))
-	}
-	if o.Object.Get("spec", "timeout") == nil && o.Timeout > max(timeout, longWait) {
+	if timeout := o.neededTimeout(); o.lacksTimeout() && (o.Timeout == 0 || o.Timeout > max(timeout, longWait)) {
 		settings = append(settings, [2]string{"timeout", words.Duration(timeout)})
 	}
 	if o.Object.Get("spec", "retryInterval") == nil {
@@ -47,17 +46,49 @@ func (o owner) bounds() [][2]string {
 	return settings
 }
 
+func (o owner) lacksTimeout() bool { return o.Object.Get("spec", "timeout") == nil }
+
+// neededTimeout leaves room for each owner that it waits for, and for each story of a waited kind that ends well.
+func (o owner) neededTimeout() time.Duration {
+	timeout, kinds := advisedTimeout, o.Defaults()
+	for _, waited := range o.WaitsFor() {
+		timeout = max(timeout, ownWait(waited))
+	}
+	for _, e := range o.Entries {
+		if e.Idle == judge.Runs {
+			kinds = slices.Concat(kinds, e.Kinds)
+		}
+	}
+	for _, k := range kinds {
+		for _, story := range k.Stories() {
+			var length time.Duration
+			for _, step := range story.Steps {
+				length += step.For
+			}
+			if length >= advisedTimeout && story.Steps[len(story.Steps)-1].Shape.Class == shapes.Healthy {
+				timeout = max(timeout, longWait)
+			}
+		}
+	}
+	return timeout
+}
+
 // withBoundedWait adds the edits that keep the wait short, where it would be long. It returns nil if they cannot be made.
+// A timeout that the user wrote stays, as only they know what needs it.
 func (o owner) withBoundedWait(edits []Edit) []Edit {
 	if !o.waitIsLong() {
 		return edits
 	}
-	for _, setting := range o.bounds() {
+	bounds := o.bounds()
+	if o.IsKustomization() && o.lacksTimeout() && !slices.ContainsFunc(bounds, func(setting [2]string) bool { return setting[0] == "timeout" }) {
+		return nil
+	}
+	for _, setting := range bounds {
 		more := o.edits(o.Text.Set([]string{"spec"}, setting[0], setting[1]))
 		if more == nil {
 			return nil
 		}
-		edits = append(edits, more...)
+		edits = slices.Concat(edits, more)
 	}
 	return edits
 }

@@ -139,6 +139,11 @@ func (s *Scalar) Replace(start, end int, text string) Edit {
 	if changed := s.Value[:start] + text + s.Value[end:]; s.style&^yaml.TaggedStyle == 0 && !fitsPlain(changed) {
 		from, to, text = s.Start(), s.After(len(s.Value)), `"`+doubleQuoting.Replace(changed)+`"`
 	}
+	return Edit{From: from, To: to, Text: s.escaped(text)}
+}
+
+// escaped returns text as it must be written in the scalar, and in each that holds it.
+func (s *Scalar) escaped(text string) string {
 	for scalar := s; scalar != nil; scalar = scalar.source.within {
 		if scalar.style&yaml.SingleQuotedStyle != 0 {
 			text = strings.ReplaceAll(text, "'", "''")
@@ -146,7 +151,7 @@ func (s *Scalar) Replace(start, end int, text string) Edit {
 			text = doubleQuoting.Replace(text)
 		}
 	}
-	return Edit{From: from, To: to, Text: text}
+	return text
 }
 
 var doubleQuoting = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)

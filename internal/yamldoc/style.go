@@ -19,11 +19,15 @@ type style struct {
 // oneLine stands for the indentation of flow text that has no line breaks.
 const oneLine = -1
 
-func styleOf(source *Source, root *yaml.Node) style {
-	s := style{lineEnd: "\n", step: -1, dash: -1, afterDash: 2}
+func lineEndOf(source *Source) string {
 	if first := bytes.IndexByte(source.text, '\n'); first > 0 && source.text[first-1] == '\r' {
-		s.lineEnd = "\r\n"
+		return "\r\n"
 	}
+	return "\n"
+}
+
+func styleOf(source *Source, root *yaml.Node) style {
+	s := style{lineEnd: lineEndOf(source), step: -1, dash: -1, afterDash: 2}
 	s.json = root.Style&yaml.FlowStyle != 0 && len(root.Content) > 0 && root.Content[0].Style&yaml.DoubleQuotedStyle != 0
 	Any(root, func(node *yaml.Node) bool {
 		for i := 1; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
@@ -72,6 +76,9 @@ func (s style) blockPair(key string, value *yaml.Node, indent int) []string {
 		return append([]string{head}, s.blockPairs(value, indent+s.step)...)
 	case yaml.SequenceNode:
 		return append([]string{head}, s.blockItems(value.Content, indent+s.dash)...)
+	}
+	if lines := Fold(value.Value); len(lines) > 1 {
+		return append([]string{head + " >-"}, indented(lines, indent+s.step)...)
 	}
 	return []string{head + " " + s.scalar(value.Value, false)}
 }

@@ -1,0 +1,142 @@
+package fix
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/rules"
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+// owner is one owner in one cluster.
+type owner struct {
+	ref           lint.Ref
+	file, cluster string
+}
+
+func ownerOf(f lint.Finding) owner { return owner{f.Owner, f.OwnerFile, f.Cluster} }
+
+// identity is what stays the same in a finding when lines move.
+type identity struct {
+	owner
+	rule, about string
+}
+
+func identify(f lint.Finding) identity { return identity{ownerOf(f), f.Rule, f.About} }
+
+func byIdentity(findings []lint.Finding) map[identity][]lint.Finding {
+	all := map[identity][]lint.Finding{}
+	for _, f := range findings {
+		all[identify(f)] = append(all[identify(f)], f)
+	}
+	return all
+}
+
+// comparison sets a report beside the one after some findings' edits.
+type comparison struct {
+	before, after *lint.Report
+	named         map[owner][]lint.Finding
+	harmed        map[owner]bool
+}
+
+// harms returns the owners for which the edits of the named findings did less or more than those findings say.
+func harms(before, after *lint.Report, named []lint.Finding) map[owner]bool {
+	c := comparison{before, after, map[owner][]lint.Finding{}, map[owner]bool{}}
+	for _, f := range named {
+		c.named[ownerOf(f)] = append(c.named[ownerOf(f)], f)
+	}
+	c.compareFindings(named)
+	c.compareChecks()
+	c.compareWaits()
+	return c.harmed
+}
+
+func (c comparison) compareFindings(named []lint.Finding) {
+	old, now := byIdentity(c.before.Findings), byIdentity(c.after.Findings)
+	for _, f := range named {
+		if id := identify(f); len(now[id]) >= len(old[id]) {
+			c.harmed[id.owner] = true
+		}
+	}
+	for _, f := range c.after.Findings {
+		wasThere := slices.ContainsFunc(old[identify(f)], func(known lint.Finding) bool { return known.Severity.AtLeast(f.Severity) })
+		wasHidden := slices.ContainsFunc(c.named[ownerOf(f)], func(fixed lint.Finding) bool {
+			return rules.MayUncover(fixed.Rule, f.Rule, rules.Severity(f.Severity))
+		})
+		if !wasThere && !wasHidden {
+			c.harmed[ownerOf(f)] = true
+		}
+	}
+}
+
+// judgement is how an owner judges a kind. While its expressions stay the same, so do its verdicts.
+type judgement struct {
+	expressions eval.Check
+	runs        bool
+}
+
+type ownersKind struct {
+	owner
+	kind schema.GroupKind
+}
+
+func judgements(report *lint.Report) map[ownersKind][]judgement {
+	all := map[ownersKind][]judgement{}
+	for _, check := range slices.Concat(report.Checks, report.Defaults) {
+		key := ownersKind{checksOwner(check), schema.FromAPIVersionAndKind(check.APIVersion, check.Kind).GroupKind()}
+		all[key] = append(all[key], judgement{check.Check, check.NeverRuns == ""})
+	}
+	return all
+}
+
+func checksOwner(check *lint.Check) owner { return owner{check.Owner, check.OwnerFile, check.Cluster} }
+
+func (c comparison) compareChecks() {
+	old, now := judgements(c.before), judgements(c.after)
+	namedKinds := map[schema.GroupKind]bool{}
+	for _, findings := range c.named {
+		for _, f := range findings {
+			namedKinds[f.Kind] = true
+		}
+	}
+	runs := func(j judgement) bool { return j.runs }
+	for _, side := range []map[ownersKind][]judgement{old, now} {
+		for key := range side {
+			// A patch may give one entry to many owners, most of which have nothing for it to judge.
+			isIdleCopy := namedKinds[key.kind] && !slices.ContainsFunc(slices.Concat(old[key], now[key]), runs)
+			isNamed := slices.ContainsFunc(c.named[key.owner], func(f lint.Finding) bool { return f.Kind == key.kind || rules.ChangesKinds(f.Rule) })
+			if !isIdleCopy && !isNamed && !slices.Equal(old[key], now[key]) {
+				c.harmed[key.owner] = true
+			}
+		}
+	}
+	gained := map[owner]int{}
+	for _, o := range lists.Map(c.after.Checks, checksOwner) {
+		gained[o]++
+	}
+	for _, o := range lists.Map(c.before.Checks, checksOwner) {
+		if gained[o]--; gained[o] < 0 {
+			c.harmed[o] = true
+		}
+	}
+}
+
+func (c comparison) compareWaits() {
+	now := map[owner][]lint.Wait{}
+	for _, wait := range c.after.Waits {
+		o := owner{wait.Owner, wait.File, wait.Cluster}
+		now[o] = append(now[o], wait)
+	}
+	for _, old := range c.before.Waits {
+		o := owner{old.Owner, old.File, old.Cluster}
+		if !slices.ContainsFunc(now[o], func(wait lint.Wait) bool {
+			isSame := wait.Timeout == old.Timeout && slices.Equal(wait.Listed, old.Listed) && slices.Equal(wait.DependsOn, old.DependsOn)
+			return wait.All == old.All && len(wait.Listed) == len(old.Listed) && (isSame || c.named[o] != nil)
+		}) {
+			c.harmed[o] = true
+		}
+	}
+}

@@ -1,0 +1,57 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/fluxhealth/flux-health/internal/cluster"
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/origin"
+)
+
+// correctItem offers to --fix-all another value for a key of an item of healthChecks, or no key if the value is "".
+func (o owner) correctItem(f *Finding, item cluster.Reference, text *origin.Item, key, value string) {
+	if f.AllEdits = o.edits(text.Set(key, value)); value == "" {
+		f.AllEdits = o.edits(text.Remove(key))
+	}
+	*map[string]*string{"apiVersion": &item.APIVersion, "kind": &item.Kind, "namespace": &item.Namespace, "name": &item.Name}[key] = value
+	f.corrected = &item
+}
+
+// maxCorrections is the number of an item's keys.
+const maxCorrections = 4
+
+// completeItemFixes runs the rules on the owner as each corrected item would leave it. The object that the item then finds
+// may need an entry, or wake one that was idle. The fix takes in the edits for those findings, and is dropped if one has none.
+func (c *Checker) completeItemFixes(o owner, findings, known []Finding, corrections int) {
+	for i := range findings {
+		f := &findings[i]
+		if f.corrected == nil || f.AllEdits == nil {
+			continue
+		}
+		if corrections == maxCorrections {
+			f.Edits, f.AllEdits = nil, nil
+			continue
+		}
+		relisted := owner{o.WithListed(*f.corrected)}
+		after := c.findOn(relisted)
+		uncovered := lists.Without(after, func(other Finding) bool {
+			return other.notAnalysed || other.Severity == Off || slices.ContainsFunc(known, func(old Finding) bool {
+				return old.key() == other.key() && old.Severity.AtLeast(other.Severity)
+			})
+		})
+		c.completeItemFixes(relisted, uncovered, slices.Concat(known, after), corrections+1)
+		for _, other := range uncovered {
+			if other.AllEdits == nil {
+				other.AllEdits = other.Edits
+			}
+			f.Edits, f.AllEdits = bothOrNone(f.Edits, other.Edits), bothOrNone(f.AllEdits, other.AllEdits)
+		}
+	}
+}
+
+func bothOrNone(these, those []Edit) []Edit {
+	if these == nil || those == nil {
+		return nil
+	}
+	return slices.Concat(these, those)
+}
