@@ -12,7 +12,7 @@ import (
 const depReady = "dep.status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
 
 func kustomizationAfter(expression string) testrepo.Files {
-	return described(kustomization("base", ""), kustomization("app", "dependsOn:\n  - name: base\n    readyExpr: "+expression+"\n"))
+	return described(kustomization("base", wait), kustomization("app", "dependsOn:\n  - name: base\n    readyExpr: "+expression+"\n"))
 }
 
 func resourceSetAfter(more, expression string) testrepo.Files {
