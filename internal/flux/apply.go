@@ -69,3 +69,6 @@ func (r Release) WaitSkips(labels, annotations map[string]string) Skip {
 	}
 	return ApplySkips(labels, annotations)
 }
+
+// ResourceSetWait returns the current clause with which a ResourceSet waits for a kind, or "" where it uses kstatus.
+func ResourceSetWait(kind schema.GroupKind) string { return data().ResourceSetWaits[kind.Group] }

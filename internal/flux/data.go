@@ -25,7 +25,8 @@ type releaseData struct {
 		StageTimeout time.Duration `yaml:"stageTimeout"`
 		Skips        []Skip
 	}
-	Differences []*knownDifference
+	ResourceSetWaits map[string]string `yaml:"resourceSetWaits"`
+	Differences      []*knownDifference
 }
 
 type releaseRow struct {

@@ -105,6 +105,11 @@ apply:
     - {key: kustomize.toolkit.fluxcd.io/ssa, value: Ignore, when: always}
     - {key: kustomize.toolkit.fluxcd.io/ssa, value: IfNotPresent, when: once it exists}
 
+# What stands for the expression with which a ResourceSet waits for the kinds of a group, in the place of kstatus.
+# From resourceset_controller.go of Flux Operator 0.58.1.
+resourceSetWaits:
+  fluxcd.controlplane.io: status.conditions.all(c, c.type != 'Ready' || c.status == 'True' && c.observedGeneration == metadata.generation)
+
 # Where the releases' versions of cel-go disagree. A call's receiver is its operand 0. An effect holds from its release
 # until the next one listed. `typed` is the effect where types are checked, if that is another.
 differences:

@@ -111,7 +111,11 @@ func (o *Owner) Defaults() []*Kind {
 			}
 			targets := ofKind(o.Waited, groupKind)
 			k := o.Cluster.newKind(groupKind, targets[0].APIVersion, targets)
-			if kinds = append(kinds, k); k.Catalogued != nil {
+			switch kinds = append(kinds, k); {
+			case k.Catalogued == nil:
+			case o.Object.Kind() == manifest.ResourceSet && flux.ResourceSetWait(groupKind) != "":
+				_ = k.judgeBy(o.Cluster.judge.program(eval.Check{Current: flux.ResourceSetWait(groupKind)}, HealthCheck), "") // it is far within the limits
+			default:
 				k.fill(o.Cluster.judge.builtin.Get(k.Catalogued, func() []eval.Row { return eval.BuiltinTable(k.Shapes) }), doubt{}, false)
 			}
 		}

@@ -47,12 +47,9 @@ func (e *Entry) idleness() Idle {
 		return e.Covers(object.Kind()) && release.ApplyWaitsFor(object.Kind())
 	}
 	switch {
-	case slices.ContainsFunc(o.Applied, waitedByApply) || !o.Complete && release.ApplyWaitsFor(e.GroupKind):
-		return Runs
-	case o.Wait && !o.Complete || slices.ContainsFunc(o.Waited, func(target Target) bool { return e.Covers(target.GroupKind()) }):
-		if o.readsJobItself(e.GroupKind) {
-			return JobReaderFirst
-		}
+	case e.isWaited() && o.readsJobItself(e.GroupKind):
+		return JobReaderFirst
+	case e.isWaited() || slices.ContainsFunc(o.Applied, waitedByApply) || !o.Complete && release.ApplyWaitsFor(e.GroupKind):
 		return Runs
 	case o.Wait && e.IsApplied():
 		return AllSkipped
@@ -64,6 +61,17 @@ func (e *Entry) idleness() Idle {
 		return NotListed
 	}
 	return NoWait
+}
+
+// isWaited reports that the health check covers one of the entry's objects, or may.
+func (e *Entry) isWaited() bool {
+	o := e.Owner
+	return o.Wait && !o.Complete || slices.ContainsFunc(o.Waited, func(target Target) bool { return e.Covers(target.GroupKind()) })
+}
+
+// RunsOnlyInApply reports an entry that only the apply's own wait uses. That has its own timeout, and waits on after a Failed.
+func (e *Entry) RunsOnlyInApply() bool {
+	return e.Item != nil && e.Owner.IsKustomization() && e.Idle == Runs && !e.isWaited() && e.Owner.Cluster.Flux.Release().ApplyWaitsFor(e.GroupKind)
 }
 
 func (e *Entry) idlenessInRelease() Idle {

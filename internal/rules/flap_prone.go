@@ -27,7 +27,7 @@ var clearingStates = map[shapes.Class][2]string{
 }
 
 func findFlaps(e entry) []Finding {
-	if e.Check.Failed == "" {
+	if !e.failsFast() {
 		return nil
 	}
 	k, rows, ids := e.showing(flaps)

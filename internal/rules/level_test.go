@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/fluxhealth/flux-health/internal/testrepo"
@@ -54,5 +55,34 @@ func TestFluxReleases(t *testing.T) {
 		"an upgrade hazard on any":  {files: plainOrValue, level: lint.Warning, says: "2.10"},
 		"an upgrade hazard on 2.9":  {files: plainOrValue, options: onFlux("2.9")},
 		"an upgrade hazard on 2.10": {files: plainOrValue, options: onFlux("2.10"), level: lint.Error},
+	})
+}
+
+// withArguments gives a cluster's kustomize-controller a version and one argument.
+func withArguments(files testrepo.Files, version, argument string) testrepo.Files {
+	return files.With(testrepo.Cluster+"/flux.yaml", object(deployment, "kustomize-controller",
+		"template: {spec: {containers: [{name: manager, image: 'example.invalid/fluxcd/kustomize-controller:v"+version+"', args: ['"+argument+"']}]}}"))
+}
+
+func TestWaitsThatDoNotFailFast(t *testing.T) {
+	const (
+		gate     = "--feature-gates=DisableFailFastBehavior=true"
+		class    = "gateway.networking.k8s.io/v1/GatewayClass"
+		accepted = "status.conditions.exists(c, c.type == 'Accepted' && c.status == 'True')"
+	)
+	flapping := described(kustomization("demo", waits+testrepo.Entry(secret, broad, current), object(secret, "a", "")))
+	inApply := func(clauses ...string) testrepo.Files {
+		return testrepo.Demo("healthCheckExprs:\n"+testrepo.Entry(class, clauses...), testrepo.Object(class, "controllerName: gateway.envoyproxy.io/gatewayclass-controller"))
+	}
+	checkRule(t, "flap-prone", map[string]ruleCase{
+		"the gate on 2.7":      {files: withArguments(flapping, "1.7.0", gate), level: lint.Note, says: "waits on"},
+		"the gate on 2.8":      {files: withArguments(flapping, "1.8.0", gate), level: lint.Error, says: "once nothing else"},
+		"the apply's own wait": {files: inApply("failed: \"!"+accepted+"\"", "current: "+accepted)},
+	})
+	checkRule(t, "rejects-healthy", map[string]ruleCase{
+		"the apply's own wait": {files: inApply("current: " + strings.Replace(accepted, "True", "False", 1)), level: lint.Error, says: "fails after 1m"},
+		"a status behind a gate": {
+			files: testrepo.Checked("monitoring.coreos.com/v1/PodMonitor", "current: status.bindings.size() > 0"), level: lint.Warning, says: "feature gate",
+		},
 	})
 }

@@ -145,8 +145,10 @@ func flaps(row judge.Row) bool { return row.Mistake() == eval.Flaps }
 // flaps reports that failed is true in a state that clears by itself.
 func (e entry) flaps() bool {
 	k, _, _ := e.showing(flaps)
-	return k != nil
+	return k != nil && e.failsFast()
 }
+
+func (e entry) failsFast() bool { return e.Check.Failed != "" && !e.RunsOnlyInApply() }
 
 func (e entry) neverTrue(clause eval.Clause) bool {
 	return !slices.ContainsFunc(e.Kinds, func(k *judge.Kind) bool {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/celtree"
 	"github.com/fluxhealth/flux-health/internal/cluster"
 	"github.com/fluxhealth/flux-health/internal/flux"
 	"github.com/fluxhealth/flux-health/internal/judge"
@@ -40,8 +42,11 @@ func findRejections(e entry) []Finding {
 	}
 	f := e.onClause(clause, fmt.Sprintf("a healthy %s is not Current", k.Kind))
 	f.Detail = fmt.Sprintf("%s is healthy under %s, but %s. %s", e.state(k, rows[0]), operatorOf(k), e.whyNotCurrent(rows[0]), shown(k, rows))
-	if f.Impact, f.tentative = e.neverPasses(), k.Catalogued.Older; rows[0].Verdict == eval.Failed {
+	if f.Impact, f.tentative = e.neverPasses(), k.Catalogued.Older; rows[0].Verdict == eval.Failed && e.failsFast() {
 		f.Impact = e.failsAtOnce("The first poll")
+	}
+	if k.Catalogued.WritesNoStatus && e.readsOnlyKnownFields(k) {
+		f.Detail, f.tentative = f.Detail+" Its CRD has the fields that you read, so a feature gate or another controller may fill them.", true
 	}
 	if e.Dependency != nil {
 		f.Summary = fmt.Sprintf("readyExpr is not true on a healthy %s", k.Kind)
@@ -54,6 +59,12 @@ func findRejections(e entry) []Finding {
 	}
 	e.blameValue(&f, clause)
 	return []Finding{f}
+}
+
+func (e entry) readsOnlyKnownFields(k *judge.Kind) bool {
+	return !slices.ContainsFunc(e.Tree(eval.CurrentClause).Reads, func(read celtree.Read) bool {
+		return strings.HasPrefix(read.Path(), "status.") && k.Schema.Types[read.Path()] == ""
+	})
 }
 
 func (e entry) whyNotCurrent(row judge.Row) string {

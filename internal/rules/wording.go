@@ -95,6 +95,10 @@ func (e entry) neverPasses() string {
 	if e.Dependency != nil {
 		return fmt.Sprintf("Flux holds %s back for ever, and applies nothing of it.", e.owner.Ref)
 	}
+	if e.RunsOnlyInApply() {
+		return fmt.Sprintf("The apply itself waits for this kind, so %s fails after %s, and applies nothing else.", e.owner.Ref,
+			words.Duration(e.owner.Cluster.Flux.Release().ApplyWaitTimeout(e.owner.Timeout)))
+	}
 	return e.owner.timesOut(e.object())
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/flux"
-	"github.com/fluxhealth/flux-health/internal/manifest"
 	"github.com/fluxhealth/flux-health/internal/why"
 )
 
@@ -19,11 +18,6 @@ var (
 	job = schema.GroupKind{Group: "batch", Kind: "Job"}
 	pod = schema.GroupKind{Kind: "Pod"}
 )
-
-// operatorCheck stands for the expression with which a ResourceSet waits for the other kinds of Flux Operator.
-var operatorCheck = eval.Check{
-	Current: "status.conditions.all(c, c.type != 'Ready' || c.status == 'True' && c.observedGeneration == metadata.generation)",
-}
 
 func checkOf(entry kustomize.CustomHealthCheck) eval.Check {
 	return eval.Check{InProgress: entry.InProgress, Failed: entry.Failed, Current: entry.Current}
@@ -37,8 +31,8 @@ func kindOf(entry kustomize.CustomHealthCheck) schema.GroupKind {
 // entryFor returns the expressions that an owner runs on a kind, or nil where Flux's built-in reader judges.
 func (e *examiner) entryFor(o *owner, kind schema.GroupKind) *eval.Check {
 	switch {
-	case o.isResourceSet() && kind.Group == manifest.ResourceSet.Group:
-		return &operatorCheck
+	case o.isResourceSet() && flux.ResourceSetWait(kind) != "":
+		return &eval.Check{Current: flux.ResourceSetWait(kind)}
 	case e.legacyWait(o), o.isKustomization() && kind == job && !e.runsJobEntry(o):
 		return nil
 	}
