@@ -5,12 +5,17 @@ import (
 	"runtime/debug"
 )
 
-// gcPercent is twice Go's default. A run makes much garbage and keeps little, so the default spends too long on collections.
-const gcPercent = 200
+// The collector runs when the heap has grown by gcPercent, which keeps a large fleet small. It counts headroom as live,
+// so that an ordinary run, which makes much garbage and keeps little, seldom collects. Nothing touches headroom,
+// so it takes no memory.
+const gcPercent = 50
 
-// paceCollector leaves a user's GOGC in force.
+var headroom []byte //nolint:unused // it only has to stay reachable
+
+// paceCollector leaves a user's own settings in force.
 func paceCollector() {
-	if os.Getenv("GOGC") == "" {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(gcPercent)
+		headroom = make([]byte, 64<<20)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"runtime/metrics"
 	"sync"
 	"time"
@@ -112,14 +111,11 @@ func (w *watch) loop() {
 	}
 }
 
-// liveBytes leaves out garbage, whose amount depends on timing. It collects first when that could hide a runaway.
+// liveBytes leaves out garbage, whose amount depends on timing.
 func liveBytes() uint64 {
-	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/heap/live:bytes"}}
-	if metrics.Read(samples); samples[0].Value.Uint64() > maxLiveBytes*3/2 {
-		runtime.GC()
-		metrics.Read(samples)
-	}
-	return samples[1].Value.Uint64()
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	return live[0].Value.Uint64()
 }
 
 func pastLimit(build runningBuild, live uint64) error {

@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -70,6 +71,42 @@ func TestBadFileIsRefusedAtItsLine(t *testing.T) {
 		"version: 1\noperatorVersions:\n  rook: new\n": `c:3: "new" is not a version`,
 	} {
 		_, err := config.Read("c", strings.NewReader(text))
+		assert.ErrorContains(t, err, message)
+	}
+}
+
+func TestLevelsByPathAndVersionsByCluster(t *testing.T) {
+	const text = `version: 1
+fluxVersion: 2.10
+overrides: [{paths: [archive/], rules: {flap-prone: note}}]
+clusters:
+  ./clusters/home/: {fluxVersion: 2.10, operatorVersions: {rook: 1.20}}
+  staging:
+`
+	require.NoError(t, schemaAccepts(t, text))
+	c, err := config.Read("c", strings.NewReader(text))
+	require.NoError(t, err)
+	assert.Equal(t, "2.10", c.FluxVersion)
+	assert.Equal(t, []config.Override{{Paths: []string{"archive/"}, Rules: map[string]lint.Severity{"flap-prone": lint.Note}}}, c.Overrides)
+	assert.Equal(t, config.Cluster{FluxVersion: "2.10", OperatorVersions: map[string]string{"rook": "1.20"}}, c.Clusters["./clusters/home/"])
+	assert.EqualError(t, errors.Join(c.UnknownClusters([]string{"clusters/home", "clusters/staging"})...),
+		"c:6: no cluster has the entry point staging, so these versions are not used; write its whole folder, clusters/staging")
+}
+
+func TestBadOverrideOrClusterIsRefusedAtItsLine(t *testing.T) {
+	for text, message := range map[string]string{
+		"overrides:\n  - rules: {flap-prone: note}\n":            "c:3: an item of overrides has no paths",
+		"overrides:\n  - paths: [a]\n    rules: {flap: note}\n":  `c:4: there is no rule "flap"`,
+		"overrides:\n  - path: [a]\n":                            `c:3: unknown key "path"; the nearest is "paths"`,
+		"clusters:\n  a:\n    fluxVersion: new\n":                "c:4: ",
+		"clusters:\n  a:\n    operatorVersions: {rook: new}\n":   `c:4: "new" is not a version`,
+		"clusters:\n  a:\n    operatorVersions: {rok: 1.20.0}\n": "c:4: ",
+		"clusters:\n  a: {}\n  a/: {}\n":                         "c:4: a and a/ are the same cluster",
+	} {
+		c, err := config.Read("c", strings.NewReader("version: 1\n"+text))
+		if err == nil {
+			err = c.CheckOperators(shapes.Builtin())
+		}
 		assert.ErrorContains(t, err, message)
 	}
 }

@@ -54,11 +54,12 @@ func (l Lint) judged() string {
 	case coverage.Waits > 0:
 		return words.Count(coverage.Waits, "wait") + " judged" + where
 	case coverage.Owners > 0:
-		return "0 waits judged" + where + ", as no wait: true or healthChecks was found"
+		return "0 waits judged" + where + " (nothing was found that sets wait or healthChecks)"
 	case coverage.Excluded > 0:
 		return "0 waits judged" + where + ", as no cluster includes any Kustomization, HelmRelease or ResourceSet that was found"
 	}
-	return "0 waits judged" + where + ", as no Flux Kustomization, HelmRelease or ResourceSet was found"
+	// One that does not wait is read only when a cluster leads to it.
+	return "0 waits judged" + where + ", as no Flux Kustomization, HelmRelease or ResourceSet was found that waits or is in a cluster"
 }
 
 func (l Lint) found() string {
@@ -96,16 +97,16 @@ func (l Lint) unknownKinds() string {
 	if l.Verbose {
 		most = len(unknown)
 	}
-	return fmt.Sprintf(" Unknown %s, not judged: %s; %s.", words.Plural(len(unknown), "kind"), words.List(unknown, "and", most), shapes.ImportAdvice)
+	return fmt.Sprintf(" Waited for, but unknown to the catalogue: %s; %s.", words.List(unknown, "and", most), shapes.ImportAdvice)
 }
 
 // scope says by which Flux the waits were judged, and what lay beyond the run. Each sentence is one line.
 func (l Lint) scope() []string {
-	if l.Coverage.Owners == 0 {
-		return nil
+	var sentences []string
+	if l.Coverage.Owners > 0 {
+		sentences = append(sentences, l.fluxReleases())
 	}
-	sentences := []string{l.fluxReleases()}
-	if len(l.Clusters) == 0 && !l.Piped {
+	if len(l.Clusters) == 0 && !l.Piped && (len(l.Paths) == 0 || l.Coverage.Owners > 0) {
 		sentences = append(sentences, "No cluster's entry point leads here, so dependencies were not checked; name one with --root DIR.")
 	}
 	if charts := l.Coverage.Charts; charts > 0 {

@@ -73,9 +73,23 @@ func (p *page) line(cells ...cell) {
 
 // paragraph wraps text after a lead, and indents the following lines as far.
 func (p *page) paragraph(lead, text string, s style) {
-	const narrowest = 40
-	columns := min(max(cmp.Or(p.Columns, width), narrowest), width)
-	for _, line := range wrap(text, max(columns-len(lead), narrowest/2)) {
+	p.hang(lead, wrap(text, p.roomAfter(lead)), s)
+}
+
+// prose is a paragraph that never breaks a word, so that a long path or address can be copied.
+func (p *page) prose(lead, text string, s style) {
+	if text != "" {
+		p.hang(lead, strings.Split(wordwrap.WrapString(Printable(text), uint(p.roomAfter(lead))), "\n"), s) //nolint:gosec // it is positive
+	}
+}
+
+func (p *page) roomAfter(lead string) int {
+	const narrowest = 20
+	return max(min(cmp.Or(p.Columns, width), width)-len(lead), narrowest)
+}
+
+func (p *page) hang(lead string, lines []string, s style) {
+	for _, line := range lines {
 		p.line(cell{lead, plain}, cell{line, s})
 		lead = strings.Repeat(" ", len(lead))
 	}

@@ -69,12 +69,12 @@ func firstLine(f lint.Finding, emphasis style) []cell {
 
 func (p *page) finding(f lint.Finding) {
 	p.line(firstLine(f, bold)...)
-	p.paragraph("  ", f.Impact, plain)
+	p.prose("  ", f.Impact, plain)
 	if f.Fix != "" { // on one line, to be copied
 		p.line(cell{"  fix: ", green}, cell{oneLine(f.Fix), plain})
 	}
 	p.excerpt(f)
-	p.paragraph("  why: ", f.Detail, faint)
+	p.prose("  why: ", f.Detail, faint)
 }
 
 // others lists the rest of a group after its first, by place, and counts those past most.
@@ -82,7 +82,7 @@ func (p *page) others(group []lint.Finding, most int) {
 	first := group[0]
 	byPlace := lists.GroupBy(group, func(f lint.Finding) [2]string { return [2]string{placeOf(f), f.Summary} })
 	if owners := lists.Distinct(lists.Map(byPlace[0], ownerOf))[1:]; len(owners) > 0 {
-		p.paragraph("  ", "also for "+words.List(owners, "and", max(most/2, 1)), faint)
+		p.prose("  ", "also for "+words.List(owners, "and", max(most/2, 1)), faint)
 	}
 	for i, here := range byPlace[1:] {
 		if rest := len(byPlace) - 1 - i; i == most && rest > 1 {
@@ -138,7 +138,7 @@ func (p *page) note(group []lint.Finding, hasClusters bool) {
 // moreNotes counts the rest of one rule's notes, which are on many kinds.
 func (p *page) moreNotes(rest []lint.Finding) {
 	kinds := lists.Distinct(lists.Map(rest, func(f lint.Finding) string { return cmp.Or(f.Kind.Kind, f.Kind.Group, "no one kind") }))
-	p.paragraph("  ", fmt.Sprintf("and %d more of %s, on %s", len(rest), rest[0].Rule, words.List(kinds, "and", 2*fewPlaces)), faint)
+	p.prose("  ", fmt.Sprintf("and %d more of %s, on %s", len(rest), rest[0].Rule, words.List(kinds, "and", 2*fewPlaces)), faint)
 }
 
 func (p *page) suppressed(suppressed []lint.Finding) {
@@ -148,7 +148,7 @@ func (p *page) suppressed(suppressed []lint.Finding) {
 	p.line(cell{"Suppressed:", bold})
 	for _, f := range atOnePlace(suppressed) {
 		p.line(cell{fmt.Sprintf("  %s: %s [%s]", placeOf(f), f.Summary, f.Rule), plain})
-		p.paragraph("    ", f.Suppression, faint)
+		p.prose("    ", f.Suppression, faint)
 	}
 	p.line()
 }
@@ -187,13 +187,13 @@ func (p *page) skipped(skipped []lint.Skipped) {
 	p.line(cell{"Not analysed:", bold})
 	for _, group := range skippedByCause(skipped) {
 		p.line(cell{"  " + place(group[0].Path, group[0].Line), plain})
-		p.paragraph("    ", group[0].Reason, faint)
+		p.prose("    ", group[0].Reason, faint)
 		others := skippedPlaces(group)[1:]
 		switch {
 		case len(group)-1 > len(others) || len(others) > fewItems:
 			p.line(cell{fmt.Sprintf("    and %d more like it; lint --verbose lists them", len(group)-1), faint})
 		case len(others) > 0:
-			p.paragraph("    ", "likewise at "+words.List(others, "and", fewItems), faint)
+			p.prose("    ", "likewise at "+words.List(others, "and", fewItems), faint)
 		}
 	}
 	p.line()
@@ -208,7 +208,7 @@ func (p *page) skippedInFull(skipped []lint.Skipped) {
 		for _, at := range skippedPlaces(group) {
 			p.line(cell{"  " + at, plain})
 		}
-		p.paragraph("    ", group[0].Reason, faint)
+		p.prose("    ", group[0].Reason, faint)
 	}
 	p.line()
 }
