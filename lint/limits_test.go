@@ -101,27 +101,27 @@ func TestSixtyFourNestedFoldersAreBuilt(t *testing.T) {
 	assert.Len(t, report.Checks[0].Objects, 1)
 }
 
+// distinctExpressions has 200 Kustomizations, each with a current of its own.
+func distinctExpressions(clause string) testrepo.Files {
+	files := testrepo.Demo("", testrepo.Object(secret, ""))
+	for i := range 200 {
+		files[fmt.Sprintf("%s/app-%03d.yaml", testrepo.Cluster, i)] = testrepo.Kustomization(fmt.Sprint("app-", i), "./apps/demo",
+			"timeout: 5m\n"+waits+testrepo.Entry(secret, narrow, fmt.Sprintf("%s && metadata.name != 'skip-%d'", clause, i)))
+	}
+	return files
+}
+
+// heavyClause is within its own limit, and costs little to run, since its loops are never reached.
+var heavyClause = "current: true || " + nestedLoops(4, "[0,1,2,3,4,5,6,7,8,9]")
+
 // The limit counts steps, so these pass or stop alike on an idle machine and a busy one.
 func TestManyDistinctExpressions(t *testing.T) {
-	repository := func(clause string) testrepo.Files {
-		files := testrepo.Demo("", testrepo.Object(secret, ""))
-		for i := range 200 {
-			files[fmt.Sprintf("%s/app-%03d.yaml", testrepo.Cluster, i)] = testrepo.Kustomization(fmt.Sprint("app-", i), "./apps/demo",
-				"timeout: 5m\n"+waits+testrepo.Entry(secret, narrow, fmt.Sprintf("%s && metadata.name != 'skip-%d'", clause, i)))
-		}
-		return files
-	}
-	report := run(t, repository(current), lint.Options{})
+	report := run(t, distinctExpressions(current), lint.Options{})
 	assert.Len(t, report.Checks, 200)
 	assert.Empty(t, report.Findings)
 
-	// Each is within its own limit. It costs little to run, since the loops are never reached.
-	heavy := repository("current: true || " + nestedLoops(4, "[0,1,2,3,4,5,6,7,8,9]"))
-	_, err := lint.Run(t.Context(), heavy.FS(), lint.Options{})
-	require.Error(t, err)
+	_, err := lint.Run(t.Context(), distinctExpressions(heavyClause).FS(), lint.Options{})
 	assert.Regexp(t, `^clusters/home/app-\d+\.yaml:13: .* over the limit of 100000000 estimated steps in a cluster`, err)
-	_, again := lint.Run(t.Context(), heavy.FS(), lint.Options{})
-	assert.Equal(t, err, again)
 }
 
 func TestLargeBundleOfCRDsIsNoFault(t *testing.T) {

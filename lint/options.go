@@ -128,7 +128,7 @@ func (o Options) forWalk() cluster.Options {
 	}
 	return cluster.Options{
 		Roots: o.Roots, Sources: sources, Variables: o.Variables, Addresses: o.Remotes, Ignore: matcher(o.Ignore), Rendered: o.Rendered, Watch: o.Watch,
-		Named:  o.Named,
+		Asks: o.Asks, Named: o.Named,
 		Absent: lists.Map(o.Absent, func(absent Skipped) cluster.Absent { return cluster.Absent{Path: absent.Path, Reason: absent.Reason} }),
 		FluxVersion: func(name string) cluster.Version {
 			pin := cmp.Or(o.Clusters[name].FluxVersion, o.FluxVersion)

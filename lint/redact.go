@@ -58,7 +58,7 @@ func (r redactor) hideEach(texts []string) {
 func (r redactor) hideRefs(lists ...[]Ref) {
 	for _, refs := range lists {
 		for i := range refs {
-			r.hide(&refs[i].Name, &refs[i].Namespace)
+			r.hide(&refs[i].Kind, &refs[i].Name, &refs[i].Namespace)
 		}
 	}
 }

@@ -173,6 +173,8 @@ type Skipped struct {
 	Reason string `json:"reason"`
 	// Topic is equal for those with one cause, where each Reason has names of its own in it. It may be "".
 	Topic string `json:"-"`
+	// Caused is as in Finding.
+	Caused bool `json:"-"`
 }
 
 // Check is one entry of one owner in one cluster.

@@ -21,7 +21,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/lint"
 )
 
 const secretKind = "external-secrets.io/v1/ExternalSecret"
@@ -153,6 +155,54 @@ func TestSecretValuesAreInNoOutput(t *testing.T) {
 	everyOutput(t, func(format, output string) {
 		assert.Contains(t, output, "TOKEN", format)
 		assert.NotRegexp(t, "(?i)hunter2|"+word, output, format)
+	})
+}
+
+func TestSecretValuesAreInNoFindingOnAWait(t *testing.T) {
+	const holder = "apiVersion: v1\nkind: Secret\nmetadata: {name: vars, namespace: flux-system}\nstringData:\n" +
+		"  {NAME: hunter2-name, SPACE: hunter2-space, KIND: Swordfish, GROUP: hunter2.example.com, CLASS: hunter2-class, VALUE: hunter2-value, TAG: 2.9.0-hunter2, PROVIDED: hunter2-input, HANDED: hunter2-handed}\n"
+	const variables = "postBuild: {substituteFrom: [{kind: Secret, name: vars}]}\n"
+	owner := func(name, path, more string) string {
+		return testrepo.Kustomization(name, path, variables+more) + "---\n"
+	}
+	inFlow := func(kind, name, rest string) string {
+		return strings.Replace(testrepo.Object(kind, rest), "{name: demo, namespace: demo}", "{name: '"+name+"', namespace: flux-system}", 1) + "---\n"
+	}
+	const set = "fluxcd.controlplane.io/v1/ResourceSet"
+	inRepository(t, testrepo.Files{
+		testrepo.Cluster + "/flux-system/gotk-sync.yaml": testrepo.Kustomization("flux-system", "./"+testrepo.Cluster, ""),
+		testrepo.Cluster + "/root.yaml":                  holder + "---\n" + owner("root", "./owners", ""),
+		"owners/all.yaml": owner("targets", "./apps/secret", "healthChecks:\n- {apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, name: '${NAME}x', namespace: '${SPACE}'}\n"+
+			"- {kind: Deployment, name: '${NAME}'}\n- {apiVersion: '${GROUP}', kind: '${KIND}', name: a, namespace: b}\n- {kind: A, name: b, '${VALUE}': c}\n") +
+			owner("ignored", "./apps/kind", "wait: true\nhealthChecks: [{kind: Deployment, name: '${NAME}', namespace: '${SPACE}'}]\n") +
+			owner("near", "./apps/none", "dependsOn: [{name: 'lop-${NAME}'}]\n") +
+			owner("depends", "./apps/none", "dependsOn:\n- {name: '${NAME}y', namespace: '${SPACE}'}\n- {name: gate}\n- {name: secret}\n"+
+				"- {name: ignored, readyExpr: \"dep.status.${KIND} == '${VALUE}'\"}\n") +
+			owner("loop-${NAME}", "./apps/none", "dependsOn: [{name: 'loop-${NAME}'}]\n") +
+			owner("gate", "./apps/release", "") + owner("short", "./apps/release", "wait: true\ntimeout: 1m\n") +
+			owner("claim", "./apps/claim", "wait: true\n") + owner("secret", "./apps/secret", "wait: true\n") + owner("sets", "./apps/sets", "") +
+			"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: handed, namespace: flux-system}\ndata: {ON: 'a-${HANDED}'}\n---\n" +
+			testrepo.Kustomization("second", "./apps/second", "postBuild: {substituteFrom: [{kind: ConfigMap, name: handed}]}\n"),
+		"apps/second/a.yaml":  testrepo.Kustomization("third", "./apps/none", "dependsOn: [{name: '${ON}'}]\n"),
+		"apps/none/a.yaml":    testrepo.Object("v1/Service", ""),
+		"apps/kind/a.yaml":    inFlow("${GROUP}/v1/${KIND}", "a", ""),
+		"apps/secret/a.yaml":  inFlow("postgresql.cnpg.io/v1/Cluster", "${NAME}", "") + inFlow(secretKind, "a", ""),
+		"apps/release/a.yaml": inFlow("helm.toolkit.fluxcd.io/v2/HelmRelease", "${NAME}", "timeout: 20m, chart: {spec: {chart: external-secrets, version: '${TAG}'}}"),
+		"apps/claim/a.yaml": testrepo.Object("v1/PersistentVolumeClaim", "storageClassName: '${CLASS}'") + "---\n" +
+			testrepo.Kustomization("off-${NAME}", "./apps/none", "suspend: true\n") + "---\n" +
+			"apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata: {name: '${CLASS}'}\nvolumeBindingMode: WaitForFirstConsumer\n",
+		"apps/sets/a.yaml": inFlow(set, "fails", `inputs: [{a: '${VALUE}'}], resourcesTemplate: '<< fail inputs.a >>'`) +
+			inFlow("fluxcd.controlplane.io/v1/ResourceSetInputProvider", "static", "type: Static, defaultValues: {a: '${PROVIDED}'}") +
+			inFlow("fluxcd.controlplane.io/v1/ResourceSetInputProvider", "forge", "type: '${VALUE}'") + inFlow(set, "absent", "inputsFrom: [{name: forge}]") +
+			inFlow(set, "makes", `inputsFrom: [{name: static}], resources: [{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, `+
+				`metadata: {name: 'a-<< inputs.a | upper >>', namespace: a}, spec: {dependsOn: [{name: '<< inputs.a >>'}, {name: '<< inputs.a | upper >>'}]}}]`),
+	})
+	_, report := runJSON(t, "lint")
+	for _, rule := range strings.Fields("missing-check missing-target ignored-list missing-dependency dependency-cycle never-ready short-timeout empty-gate invalid-entry") {
+		assert.Contains(t, lists.Map(report.Findings, func(f lint.Finding) string { return f.Rule }), rule)
+	}
+	everyOutput(t, func(format, output string) {
+		assert.Empty(t, regexp.MustCompile(`(?i).{0,60}(hunter2|swordfish).{0,30}`).FindAllString(output, 5), format)
 	})
 }
 

@@ -286,7 +286,7 @@ func (r *repository) narrow(report *lint.Report) *lint.Report {
 	return &lint.Report{
 		Findings: lists.Keep(report.Findings, r.wantsFinding),
 		Checks:   lists.Keep(report.Checks, r.wantsCheck),
-		Skipped:  lists.Keep(report.Skipped, func(s lint.Skipped) bool { return r.checkout.InScope(s.Path) }),
+		Skipped:  lists.Keep(report.Skipped, func(s lint.Skipped) bool { return s.Caused || r.checkout.InScope(s.Path) }),
 		Defaults: lists.Keep(report.Defaults, r.wantsCheck), Suppressed: lists.Keep(report.Suppressed, r.wantsFinding),
 		Waits:    lists.Keep(report.Waits, func(w lint.Wait) bool { return w.Caused || r.checkout.InScope(w.File) }),
 		Coverage: report.Coverage, Clusters: lists.Keep(report.Clusters, func(c lint.Cluster) bool { return c.Caused || r.checkout.InScope(".") }),

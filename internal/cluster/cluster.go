@@ -6,7 +6,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fluxhealth/flux-health/internal/manifest"
-	"github.com/fluxhealth/flux-health/internal/render"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
 
@@ -50,8 +49,8 @@ type Object struct {
 	AppliedBy *Owner
 	Site      Site
 
-	// build is the one that gave it, or nil.
-	build *render.Build
+	// by is the task that gave it, or nil.
+	by *task
 }
 
 // Site tells a cluster's own API server, which is "", from those that it manages through a kubeConfig.

@@ -3,15 +3,12 @@ package cluster
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/manifest"
 	"github.com/fluxhealth/flux-health/internal/tree"
-	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
 
 // describe turns a queue that has run into its Cluster.
@@ -28,22 +25,27 @@ func describe(q *queue) (*Cluster, *summary) {
 		if t.object == nil {
 			continue
 		}
+		before := len(total.problems)
 		owner := c.addOwner(t, total)
 		if owners[t], owner.Parent = owner, owners[t.parent]; owner.Parent != nil {
 			owner.Parent.Children = append(owner.Parent.Children, owner)
 		}
+		total.problems[before:].markCaused(q.options.Asks, owner.Causes)
 	}
 	for kind, all := range q.store.objects {
-		c.objects[kind] = lists.Map(all, func(one stored) Object {
+		c.objects[kind] = lists.Map(all, func(one Object) Object {
 			one.AppliedBy = owners[one.by]
-			return one.Object
+			return one
 		})
 	}
+	total.noteTemplatedSecrets(q)
 	c.link(q.point.instance, basesInstalled(q), q.options)
 	c.Gaps = gapsOf(q)
 	rests := waitsThatRest(c)
 	for _, t := range q.tasks {
-		reporter{t, owners[t], c, rests, q.options.Rendered, total}.report()
+		r, before := reporter{t, owners[t], c, rests, q.options.Rendered, total}, len(total.problems)
+		r.report()
+		total.problems[before:].markCaused(q.options.Asks, r.causes)
 	}
 	for i := range total.problems {
 		total.problems[i].Standing = c.Standing
@@ -106,29 +108,4 @@ func (c *Cluster) link(declared *instance, bases []installation, options Options
 
 func compareRefs(a, b manifest.Ref) int {
 	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
-}
-
-// noteSecrets remembers the values from Secrets that a report could come to quote: those in an object's name, a
-// version or an owner's waits. Hiding all the others too would garble messages that hold a common word by chance.
-func (s *summary) noteSecrets(t *task) {
-	for name := range t.outcome.Used {
-		s.noteSecret(t, name, t.variables.Values[name])
-	}
-	for value, name := range t.outcome.Derived {
-		s.noteSecret(t, name, value)
-	}
-}
-
-func (s *summary) noteSecret(t *task, name, value string) {
-	if value = strings.ReplaceAll(value, "\n", ""); !t.variables.secret[name] || value == "" { // Flux drops line ends too
-		return
-	}
-	holds := func(node *yaml.Node) bool { return strings.Contains(node.Value, strings.TrimSpace(value)) }
-	if slices.ContainsFunc(t.outcome.Objects, func(object *manifest.Object) bool {
-		kind := object.Kind()
-		isQuoted := isOwner(object) || kind == manifest.Deployment || kind.Group == manifest.Source("").Group
-		return holds(&yaml.Node{Value: kind.String()}) || yamldoc.Any(object.Get("metadata"), holds) || isQuoted && yamldoc.Any(object.Node(), holds)
-	}) {
-		s.secrets[value] = "${" + name + "}"
-	}
 }

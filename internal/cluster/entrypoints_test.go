@@ -122,7 +122,7 @@ func TestRootThatIsNoFolder(t *testing.T) {
 }
 
 func TestStanding(t *testing.T) {
-	const old = "archive/old.yaml"
+	const old = "later/old.yaml"
 	declared := bootstrapped(root, owner("a", "x"), old, owner("old", "y"))
 	next := func(text string) testrepo.Files { return declared.With(testrepo.Cluster+"/next.yaml", text) }
 	for name, c := range map[string]struct {
@@ -143,6 +143,10 @@ func TestStanding(t *testing.T) {
 		"an entry point that leads nowhere":    {files: declared.With("flux.yaml", fluxInstance("sync: {path: '${DIR}'}\n")), want: cluster.Unreached},
 		"a file that does not parse":           {files: next(testrepo.Kustomization("next", "[", "")), want: cluster.Unreached},
 		"a source that may be this repository": {files: next(from("{kind: OCIRepository, name: other}", testrepo.Kustomization("next", "./", ""))), want: cluster.Unreached},
+		"another source hardly leads to an archive": {
+			files: bootstrapped(root, documents(owner("a", "x"), from("{kind: OCIRepository, name: other}", testrepo.Kustomization("next", "./", ""))), "archive/old.yaml", owner("old", "y")),
+			want:  cluster.Excluded,
+		},
 		"inputs from a forge": {
 			files: next(resourceSet("s", "inputsFrom: [{name: pulls}]\n"+asResources(testrepo.Kustomization("s", "./<< inputs.dir >>", "")))), want: cluster.Unreached,
 		},

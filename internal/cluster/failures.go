@@ -70,6 +70,14 @@ func (r reporter) report() {
 	}
 }
 
+// causes lists the files and folders that decide what the task builds.
+func (r reporter) causes() []string {
+	if r.owner != nil {
+		return r.owner.Causes()
+	}
+	return lists.Map(r.files(), (*tree.File).Name)
+}
+
 // matters reports that a wait rests on the build, or that the build holds an expression.
 func (r reporter) matters() bool {
 	return len(r.rests[r.owner]) > 0 || r.isRendered ||
@@ -134,7 +142,7 @@ func (r reporter) reportBuild(problem render.Problem) {
 	// A build that fails is read as written, so only a file that does not parse hides what it leads to.
 	hidesOwners := isUnreadable && file.Has(marksOfLeads)
 	r.total.leavesRepository = r.total.leavesRepository || !problem.Fails()
-	r.total.unfollowed = r.total.unfollowed || hidesOwners || slices.ContainsFunc(r.outcome.Objects, leadsOn)
+	r.total.unfollowed = r.total.unfollowed || hidesOwners || problem.Fails() && slices.ContainsFunc(r.outcome.Objects, leadsOn)
 	kind := BuildFails
 	if problem.Kind == render.OverLimit {
 		kind = OverLimit

@@ -14,7 +14,7 @@ func (o Object) files() []string {
 	if o.File() != "" {
 		return []string{o.File()}
 	}
-	if o.build == nil {
+	if o.by == nil {
 		return nil
 	}
 	key := "configMapGenerator"
@@ -22,7 +22,7 @@ func (o Object) files() []string {
 		key = "secretGenerator"
 	}
 	var names []string
-	for _, file := range o.build.Outline.Files() {
+	for _, file := range o.by.files() {
 		if !file.IsKustomization() || len(file.Roots()) == 0 {
 			continue
 		}

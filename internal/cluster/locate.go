@@ -202,7 +202,7 @@ func (l *locator) rootOf(t *task, kind, inSource string, isOwn bool) (string, bo
 }
 
 func (l *locator) usesBootstrapSource() bool {
-	return slices.ContainsFunc(l.store.objects[manifest.Kustomization], func(one stored) bool { return sourceOf(one.Object.Object).Name == bootstrapName })
+	return slices.ContainsFunc(l.store.objects[manifest.Kustomization], func(one Object) bool { return sourceOf(one.Object).Name == bootstrapName })
 }
 
 func (l *locator) definitionOf(source manifest.Ref) *manifest.Object {

@@ -37,6 +37,8 @@ type Problem struct {
 	Standing Standing
 	// Affects lists the files of the owners whose waits rest on the build.
 	Affects []string
+	// Caused reports that a path of Options.Asks bears on it.
+	Caused bool
 }
 
 type problemList []Problem
@@ -52,6 +54,16 @@ func (p *problemList) add(kind ProblemKind, at Position, owner *Owner, cause str
 
 func (p *problemList) skip(at Position, reason string) *Problem {
 	return p.add(NotAnalysed, at, nil, reason)
+}
+
+// markCaused notes whether an asked path is among some causes. They are worked out only where there is a problem.
+func (p problemList) markCaused(asks func(path string) bool, causes func() []string) {
+	if len(p) == 0 || asks == nil || !slices.ContainsFunc(causes(), asks) {
+		return
+	}
+	for i := range p {
+		p[i].Caused = true
+	}
 }
 
 func (p *problemList) sort() {

@@ -8,13 +8,8 @@ import (
 
 // store holds what has been applied to a cluster so far.
 type store struct {
-	objects map[schema.GroupKind][]stored
+	objects map[schema.GroupKind][]Object
 	byName  map[named][]Object
-}
-
-type stored struct {
-	Object
-	by *task
 }
 
 type named struct {
@@ -23,22 +18,22 @@ type named struct {
 }
 
 func newStore() *store {
-	return &store{objects: map[schema.GroupKind][]stored{}, byName: map[named][]Object{}}
+	return &store{objects: map[schema.GroupKind][]Object{}, byName: map[named][]Object{}}
 }
 
 func (s *store) put(object *manifest.Object, by *task) {
-	key, one := named{object.Kind(), object.Name()}, Object{Object: object}
+	key, one := named{object.Kind(), object.Name()}, Object{Object: object, by: by}
 	if by != nil {
-		one.Site, one.build = by.target(), by.build
+		one.Site = by.target()
 	}
-	s.objects[key.kind], s.byName[key] = append(s.objects[key.kind], stored{one, by}), append(s.byName[key], one)
+	s.objects[key.kind], s.byName[key] = append(s.objects[key.kind], one), append(s.byName[key], one)
 }
 
 func (s *store) all(site Site, kind schema.GroupKind) []*manifest.Object {
 	var all []*manifest.Object
 	for _, one := range s.objects[kind] {
 		if one.Site == site {
-			all = append(all, one.Object.Object)
+			all = append(all, one.Object)
 		}
 	}
 	return all

@@ -101,7 +101,7 @@ func (h holders) holderOf(t *task, source variableSource) (holder Object, isAppl
 	}
 	for _, own := range t.build.Objects {
 		if own.Kind() == source.kind && isNamed(own, source.namespace, source.name) {
-			return Object{Object: own, build: t.build}, false
+			return Object{Object: own, by: t}, false
 		}
 	}
 	if h.repository != nil && t.site == "" {
@@ -126,7 +126,9 @@ func (v *variables) take(holder Object) {
 				decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(value), ""))
 				value, isEncrypted = string(decoded), err != nil
 			}
-			v.set(name, value, isSecret, isEncrypted)
+			// A ConfigMap may hand on what was substituted into it.
+			isHandedOn := holder.by != nil && value != yamldoc.String(holder.Origin().Document, field, name) && holder.by.variables.taints(value)
+			v.set(name, value, isSecret || isHandedOn, isEncrypted)
 		}
 	}
 	v.holders = append(v.holders, holder)

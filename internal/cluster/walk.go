@@ -30,6 +30,8 @@ type Options struct {
 	FluxVersion func(cluster string) Version
 	// Ignore reports the paths that are never taken for an entry point or read by themselves.
 	Ignore func(path string) bool
+	// Asks reports the paths that the caller cares about, which sets Problem.Caused. It may be nil.
+	Asks func(path string) bool
 	// Named lists paths that are read as manifests, whatever they are called, if they are files of YAML.
 	Named []string
 	// Rendered takes every file to be final, and follows no path.

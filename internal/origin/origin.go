@@ -69,9 +69,14 @@ func (t *Tracer) Field(path ...string) *Field {
 	return newField(path[len(path)-1], built, written, fallback)
 }
 
-// Files returns the names of its own file and of the files with patches that may reach it.
+// Files returns the names of its own file, of the kustomization files that include that, and of the files with patches that may reach it.
 func (t *Tracer) Files() []string {
 	files := []string{t.At().File}
+	if build := t.applied.Build; build != nil {
+		for _, listing := range build.Outline.Route(t.applied.Object.File()) {
+			files = append(files, listing.Name())
+		}
+	}
 	for _, l := range t.allLayers() {
 		if l.role == aimedPatch {
 			files = append(files, l.source.Name())

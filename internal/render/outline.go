@@ -92,6 +92,19 @@ func (o *Outline) Files() []*tree.File {
 	return files
 }
 
+// Route returns the kustomization files through which a build of it comes to a file, which is given by its name in results.
+func (o *Outline) Route(name string) []*tree.File {
+	var files []*tree.File
+	leads := map[*Outline]bool{}
+	o.each(func(folder *Outline) {
+		leads[folder] = slices.ContainsFunc(folder.includes(), func(i include) bool { return leads[i.folder] || i.file != nil && i.file.Name() == name })
+		if leads[folder] && folder.file != nil {
+			files = append(files, folder.file)
+		}
+	})
+	return files
+}
+
 // Problems returns those that show without a build, in it and in all that it includes.
 func (o *Outline) Problems() []Problem {
 	var problems []Problem

@@ -13,11 +13,11 @@ var buildFailed = Rule{
 func findBrokenBuild(problem cluster.Problem) []Finding {
 	if problem.Kind == cluster.NotAnalysed {
 		skipped := notAnalysed(problem.At, problem.Cause)
-		skipped.About = problem.Topic
+		skipped.About, skipped.Caused = problem.Topic, problem.Caused
 		return []Finding{skipped}
 	}
 	f := Finding{
-		Range: point(problem.At), Owner: problem.Owner, Cluster: problem.Cluster, About: problem.Cause, Affects: problem.Affects,
+		Range: point(problem.At), Owner: problem.Owner, Cluster: problem.Cluster, About: problem.Cause, Affects: problem.Affects, Caused: problem.Caused,
 		Summary: "the build fails: " + problem.Cause,
 		Detail:  "The waits in it were read as written, without patches.",
 		Impact:  "Flux applies nothing from a build that fails.",

@@ -47,7 +47,10 @@ func (c *Checker) Check(judged *judge.Cluster) {
 	}
 	for _, rule := range c.rules {
 		if rule.onCluster != nil && judged.Standing == cluster.Deployed {
-			findings = append(findings, c.grade(rule, rule.onCluster(judged))...)
+			for _, f := range c.grade(rule, rule.onCluster(judged)) {
+				f.Caused = slices.ContainsFunc(judged.Owners, func(one *judge.Owner) bool { return one.Ref == f.Owner && c.isCaused(owner{one}) })
+				findings = append(findings, f)
+			}
 		}
 	}
 	c.mutex.Lock()
@@ -74,12 +77,16 @@ func (c *Checker) findOn(o owner) []Finding {
 func (c *Checker) checkOwner(o owner) []Finding {
 	findings := c.findOn(o)
 	c.completeItemFixes(o, findings, findings, 0)
-	isCaused := len(findings) > 0 && c.settings.Asks != nil && slices.ContainsFunc(o.causes(), c.settings.Asks)
+	isCaused := len(findings) > 0 && c.isCaused(o)
 	for i := range findings {
 		findings[i].belongsTo(o)
 		findings[i].Caused = isCaused
 	}
 	return findings
+}
+
+func (c *Checker) isCaused(o owner) bool {
+	return c.settings.Asks != nil && slices.ContainsFunc(o.causes(), c.settings.Asks)
 }
 
 // causes adds the files that give the versions which an owner was judged by.
@@ -195,6 +202,7 @@ type Skipped struct {
 	Line   int
 	Reason string
 	Topic  string
+	Caused bool
 }
 
 // Result is all that the rules found, in a fixed order.
@@ -221,7 +229,7 @@ func (c *Checker) Finish(repository *cluster.Repository) Result {
 		reason, isSuppressed := comments.suppress(f)
 		switch {
 		case f.notAnalysed && !isSuppressed:
-			result.Skipped = append(result.Skipped, Skipped{f.File, f.Line, f.Summary, f.About})
+			result.Skipped = append(result.Skipped, Skipped{f.File, f.Line, f.Summary, f.About, f.Caused})
 		case f.notAnalysed || f.Severity == Off || f.unlessRunning.File != "" && c.running[f.unlessRunning]:
 		case isSuppressed:
 			c.users.veto(f)
@@ -236,11 +244,15 @@ func (c *Checker) Finish(repository *cluster.Repository) Result {
 	c.users.dropContested(result.Findings)
 	slices.SortStableFunc(result.Findings, compareFindings)
 	slices.SortStableFunc(result.Suppressed, compareFindings)
-	slices.SortFunc(result.Skipped, func(a, b Skipped) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Reason, b.Reason))
-	})
-	result.Skipped = slices.Compact(result.Skipped)
+	// Of those that clusters share, one that is caused is kept.
+	result.Skipped = lists.PutFirst(result.Skipped, func(s Skipped) bool { return s.Caused })
+	slices.SortStableFunc(result.Skipped, compareSkipped)
+	result.Skipped = slices.CompactFunc(result.Skipped, func(a, b Skipped) bool { return compareSkipped(a, b) == 0 })
 	return result
+}
+
+func compareSkipped(a, b Skipped) int {
+	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Topic, b.Topic))
 }
 
 func compareFindings(a, b Finding) int {
