@@ -50,7 +50,9 @@ func (x *exporter) addCluster(c *judge.Cluster) {
 		if x.ignored(o.At.File) {
 			continue
 		}
-		isCaused := x.options.Asks != nil && (o.Waits() || len(o.Entries)+len(o.DependsOn) > 0) && slices.ContainsFunc(o.Causes(), x.options.Asks)
+		own.Owners = append(own.Owners, Owner{Ref: Ref(o.Ref), Cluster: o.Cluster.Name, File: o.At.File, Path: o.Object.Text("spec", "path")})
+		hasWait := x.options.Defaults && (o.Waits() || o.Release != nil || len(o.DependsOn) > 0)
+		isCaused := x.options.Asks != nil && (hasWait || len(o.Entries) > 0) && slices.ContainsFunc(o.Causes(), x.options.Asks)
 		for _, e := range o.Entries {
 			if !e.Item.NotAMapping && !x.ignored(e.At.File) {
 				own.Checks = append(own.Checks, x.check(e, isCaused))
@@ -59,10 +61,15 @@ func (x *exporter) addCluster(c *judge.Cluster) {
 		if x.options.Asks == nil || isCaused || x.asksAbout(o) {
 			own.Coverage.count(o, catalogued)
 		}
+		for _, e := range o.ReadyExprs {
+			if x.options.Defaults && !x.ignored(e.At.File) {
+				own.ReadyExprs = append(own.ReadyExprs, x.readyExpr(e, isCaused))
+			}
+		}
 		if c.Standing == cluster.Excluded {
 			continue
 		}
-		if x.options.Defaults && (o.Waits() || len(o.DependsOn) > 0) {
+		if hasWait {
 			own.Waits = append(own.Waits, exportWait(o, isCaused))
 			own.Defaults = append(own.Defaults, x.defaults(o, isCaused)...)
 		}
@@ -75,6 +82,7 @@ func (x *exporter) addCluster(c *judge.Cluster) {
 	all := &x.report
 	all.Checks, all.Defaults, all.Waits = append(all.Checks, own.Checks...), append(all.Defaults, own.Defaults...), append(all.Waits, own.Waits...)
 	all.Coverage.add(own.Coverage)
+	all.Owners, all.ReadyExprs = append(all.Owners, own.Owners...), append(all.ReadyExprs, own.ReadyExprs...)
 	for kind, isCatalogued := range catalogued {
 		x.catalogued[kind.String()] = x.catalogued[kind.String()] || isCatalogued
 	}
@@ -137,6 +145,7 @@ func (x *exporter) newCheck(o *judge.Owner, kinds []*judge.Kind, isRun, isCaused
 	check := &Check{
 		Owner: Ref(o.Ref), OwnerFile: o.At.File, Cluster: o.Cluster.Name, File: o.At.File, Line: o.At.Line, ownerLine: o.At.Line, Caused: isCaused,
 		Timeout: cmp.Or(o.Timeout, shortestTimeout), Wiring: rules.Wiring(o.Owner), AsWritten: string(o.Doubt), Dependants: refsOf(o.Dependants),
+		Flux: Pin{Version: o.Cluster.Flux.Release().String(), From: o.Cluster.Flux.From},
 	}
 	failure := cluster.Failure{Object: o.Ref}
 	for _, k := range slices.Backward(kinds) {
@@ -159,11 +168,21 @@ func (x *exporter) newCheck(o *judge.Owner, kinds []*judge.Kind, isRun, isCaused
 
 func (x *exporter) check(e *judge.Entry, isCaused bool) *Check {
 	check := x.newCheck(e.Owner, e.Kinds, e.Idle == judge.Runs, isCaused)
-	check.File, check.Line, check.APIVersion, check.Kind, check.Check = e.At.File, e.At.Line, e.APIVersion, e.Item.Text("kind"), e.Check
+	check.File, check.Line, check.APIVersion, check.Kind, check.Check = e.At.File, e.At.Line, e.APIVersion, e.GroupKind.Kind, e.Check
 	if check.NeverRuns = rules.WhyIdle(e); e.Refusals != nil {
 		check.Invalid = rules.WhyRefused(e)
 	} else {
 		check.judge = e.Program.Run
+	}
+	return check
+}
+
+func (x *exporter) readyExpr(e *judge.Entry, isCaused bool) *Check {
+	check := x.check(e, isCaused)
+	// A dependency is asked again for ever, so no timeout ends a story and no Alert hears of a failure.
+	check.Objects, check.Alerts = []Ref{Ref(e.Dependency.Ref)}, nil
+	for i := range check.Tables {
+		check.Tables[i].Stories = nil
 	}
 	return check
 }
@@ -191,7 +210,7 @@ func (x *exporter) table(o *judge.Owner, k *judge.Kind) Table {
 		table.Rows = slices.Clip(x.rows.Get(&k.Rows[0], func() []Row { return lists.Map(k.Rows, exportRow) }))
 	}
 	if k.Catalogued != nil {
-		table.Operator = k.Catalogued.Operator.Name
+		table.Operator, table.WritesNoStatus = k.Catalogued.Operator.Name, k.Catalogued.WritesNoStatus
 	}
 	if x.options.Probes {
 		table.Rows = append(table.Rows, lists.Map(k.Structural(), exportRow)...)
@@ -200,7 +219,15 @@ func (x *exporter) table(o *judge.Owner, k *judge.Kind) Table {
 }
 
 func exportWait(o *judge.Owner, isCaused bool) Wait {
+	readyExprs := make([]string, len(o.DependsOn))
+	for _, e := range o.ReadyExprs {
+		i := slices.IndexFunc(o.DependsOn, func(item cluster.Dependency) bool { return item.Index == e.Dependency.Index })
+		readyExprs[i] = cmp.Or(e.Spelling(eval.CurrentClause), e.Check.Current)
+	}
+	chartIsWaited := o.Release != nil && !o.Release.WaitDisabled
 	return Wait{
+		ReadyExprs: readyExprs, Wiring: rules.Wiring(o.Owner),
+		Active: o.Wait || len(o.Listed) > 0 || chartIsWaited, Partial: chartIsWaited || o.Wait && !o.Complete,
 		Owner: Ref(o.Ref), Cluster: o.Cluster.Name, File: o.At.File, Line: o.At.Line, All: o.Wait, Timeout: o.Timeout, Caused: isCaused,
 		Listed:    lists.Map(o.Listed, func(item cluster.Reference) Ref { return Ref(item.Ref) }),
 		DependsOn: lists.Map(o.DependsOn, func(item cluster.Dependency) Ref { return Ref(item.Ref) }),
@@ -228,6 +255,8 @@ func (x *exporter) finish(result rules.Result, repository *cluster.Repository) *
 	}
 	slices.SortStableFunc(report.Checks, byOwner)
 	slices.SortStableFunc(report.Defaults, byOwner)
+	slices.SortStableFunc(report.ReadyExprs, byOwner)
+	slices.SortStableFunc(report.Owners, func(a, b Owner) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Cluster, b.Cluster)) })
 	slices.SortStableFunc(report.Waits, func(a, b Wait) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Cluster, b.Cluster))
 	})

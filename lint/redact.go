@@ -84,7 +84,7 @@ func redact(report *Report, secrets map[string]string) {
 	if len(secrets) == 0 {
 		return
 	}
-	r := newRedactor(secrets, report.Checks)
+	r := newRedactor(secrets, slices.Concat(report.Checks, report.ReadyExprs))
 	for _, findings := range [][]Finding{report.Findings, report.Suppressed} {
 		for i := range findings {
 			r.hideFinding(&findings[i])
@@ -92,9 +92,14 @@ func redact(report *Report, secrets map[string]string) {
 	}
 	for i := range report.Waits {
 		wait := &report.Waits[i]
-		r.hide(&wait.Owner.Name, &wait.Owner.Namespace)
+		r.hide(&wait.Owner.Name, &wait.Owner.Namespace, &wait.Wiring)
+		r.hideEach(wait.ReadyExprs)
 		r.hideRefs(wait.Listed, wait.DependsOn, wait.Dependants)
 		r.hideEach(wait.Kinds)
+	}
+	for i := range report.Owners {
+		owner := &report.Owners[i]
+		r.hide(&owner.Name, &owner.Namespace, &owner.Path)
 	}
 	for _, one := range report.Clusters {
 		r.hideEach(one.Gaps)
@@ -103,7 +108,7 @@ func redact(report *Report, secrets map[string]string) {
 	for i := range report.Skipped {
 		r.hide(&report.Skipped[i].Reason)
 	}
-	for _, c := range slices.Concat(report.Checks, report.Defaults) {
+	for _, c := range slices.Concat(report.Checks, report.Defaults, report.ReadyExprs) {
 		r.hideCheck(c)
 	}
 }

@@ -23,10 +23,21 @@ type Report struct {
 	Suppressed []Finding
 	Coverage   Coverage
 	Clusters   []Cluster
-	// Waits and Defaults are filled in only with Options.Defaults. Waits has each owner that waits or depends on
-	// something. Defaults is as Checks, for each waited kind that has no entry.
-	Waits    []Wait
-	Defaults []*Check
+	// Owners has every owner once for each cluster, whether it waits or not.
+	Owners []Owner
+	// Waits, Defaults and ReadyExprs are filled in only with Options.Defaults. Waits has each HelmRelease, and each other
+	// owner that waits or depends on something. Defaults is as Checks, for each waited kind that has no entry.
+	// ReadyExprs is as Checks, with each expression as Current and its dependency as the only object.
+	Waits                []Wait
+	Defaults, ReadyExprs []*Check
+}
+
+// Owner is a Kustomization, a HelmRelease or a ResourceSet in one cluster.
+type Owner struct {
+	Ref
+	Cluster, File string
+	// Path is spec.path, or "".
+	Path string
 }
 
 // Coverage says how much was judged, so that no findings never stands for not having looked.
@@ -67,8 +78,14 @@ type Wait struct {
 	// All is wait: true, and Listed is healthChecks.
 	All               bool
 	Listed, DependsOn []Ref
-	// Kinds are those that the wait covers, as Kind.group.
+	// ReadyExprs has, for each of DependsOn, its readyExpr in one spelling, or "".
+	ReadyExprs []string
+	// Active reports that the owner waits for any object, and Wiring is as in Check.
+	Active bool
+	Wiring string
+	// Kinds are those that the wait covers, as Kind.group. Partial reports that it may cover more, as a chart's does.
 	Kinds      []string
+	Partial    bool
 	Dependants []Ref
 	// Timeout is 0 where it is not known.
 	Timeout time.Duration
@@ -188,6 +205,8 @@ type Check struct {
 	APIVersion, Kind string
 	eval.Check
 
+	// Flux is the release that it was judged by. From is "" for the newest known.
+	Flux    Pin
 	Timeout time.Duration
 	// Wiring sums up how the owner waits, as in "wait: true".
 	Wiring string
@@ -220,7 +239,9 @@ type Table struct {
 	// Operator is "" for a kind outside the catalogue, whose rows are generic probes.
 	Operator string
 	Version  Pin
-	Rows     []Row
+	// WritesNoStatus reports a kind whose objects never get one.
+	WritesNoStatus bool
+	Rows           []Row
 	// Stories are those that the checked objects can go through.
 	Stories []shapes.Story
 

@@ -91,7 +91,7 @@ func (r *repository) findings(ctx context.Context, fixing *fixer) (report.Lint, 
 		}
 	}
 	reported := func(report *lint.Report) []lint.Finding {
-		added, _ := compare.Findings(before.Findings, report.Findings)
+		added := compare.Findings(before, report).Added
 		return lists.Keep(added, r.wantsFinding)
 	}
 	if fixing.asked() {

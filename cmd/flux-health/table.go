@@ -17,17 +17,18 @@ import (
 func newTableCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "table [PATH...]",
-		Short: "Show a truth table for each check, or what a change does to them",
-		Long: `Shows what each check says of each state that its operator writes, and how rollouts and faults end.
-With --base, it shows only the checks that changed, before and after.`,
+		Short: "Show a truth table for each wait, or what a change does to them",
+		Long: `Shows what each wait makes of each state that an operator writes, and how rollouts and faults end.
+A kind with no entry in healthCheckExprs is judged by Flux's built-in reader.
+With --base, it shows only the waits and verdicts that changed, before and after.`,
 		Example: "  flux-health table --kind ExternalSecret\n  flux-health table --base origin/main --format markdown",
 	}
 	flags := addWalkFlags(command, "show what has changed since `REV`")
 	out := addOutput(command, formatText, formatMarkdown, formatJSON)
 	flags.defaults = true
 	var filter tableFilter
-	command.Flags().StringVar(&filter.name, "name", "", "only the checks of the owner with this `NAME` or NAMESPACE/NAME")
-	command.Flags().StringVar(&filter.kind, "kind", "", "only the checks of this `KIND` or KIND.GROUP")
+	command.Flags().StringVar(&filter.name, "name", "", "only the tables of the owner with this `NAME` or NAMESPACE/NAME")
+	command.Flags().StringVar(&filter.kind, "kind", "", "only the tables of this `KIND` or KIND.GROUP")
 	command.Flags().BoolVar(&flags.probes, "probes", false, "add made-up statuses that show how well a check is guarded")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		ctx := command.Context()
@@ -40,30 +41,31 @@ With --base, it shows only the checks that changed, before and after.`,
 			return err
 		}
 		repo.warnOfGit()
-		shown := repo.narrow(whole)
-		shown.Checks, shown.Skipped = lists.Keep(shown.Checks, filter.keeps), append(shown.Skipped, unreadable(shown.Findings)...)
-		shown.Defaults = lists.Keep(shown.Defaults, filter.keeps)
+		filter.repo = repo
+		shown := report.Tables{Report: repo.narrow(whole), Asked: filter.name+filter.kind != ""}
+		shown.Skipped = append(shown.Skipped, unreadable(shown.Findings)...)
+		shown.Checks, shown.Defaults = lists.Keep(whole.Checks, filter.KeepsCheck), lists.Keep(whole.Defaults, filter.KeepsCheck)
+		shown.ReadyExprs = lists.Keep(whole.ReadyExprs, filter.KeepsCheck)
 		if flags.base == "" {
 			return out.write(command.OutOrStdout(), map[string]func(io.Writer) error{
 				formatText:     func(w io.Writer) error { return terminal(w).Tables(shown) },
 				formatMarkdown: func(w io.Writer) error { return report.MarkdownTables(w, shown, versions()) },
-				formatJSON:     func(w io.Writer) error { return report.JSONTables(w, shown, nil) },
+				formatJSON:     func(w io.Writer) error { return report.JSONTables(w, shown.Report, nil) },
 			})
 		}
 		before, commit, err := repo.lintBase(ctx)
 		if err != nil {
 			return err
 		}
-		diff, err := compare.Reports(ctx, before, whole, func(c *lint.Check) bool { return repo.wantsCheck(c) && filter.keeps(c) })
+		diff, err := compare.Reports(ctx, before, whole, filter)
 		if err != nil {
 			return err
 		}
-		wanted := func(f lint.Finding) bool { return repo.wantsFinding(f) && filter.keepsFinding(f) }
-		diff.Base, diff.Commit, diff.Skipped, diff.Added, diff.Resolved = flags.base, commit, shown.Skipped, lists.Keep(diff.Added, wanted), lists.Keep(diff.Resolved, wanted)
+		diff.Base, diff.Commit, diff.Skipped = flags.base, commit, shown.Skipped
 		return out.write(command.OutOrStdout(), map[string]func(io.Writer) error{
 			formatText:     func(w io.Writer) error { return terminal(w).Diff(diff) },
 			formatMarkdown: func(w io.Writer) error { return report.MarkdownDiff(w, diff, versions()) },
-			formatJSON:     func(w io.Writer) error { return report.JSONTables(w, shown, diff) },
+			formatJSON:     func(w io.Writer) error { return report.JSONTables(w, shown.Report, diff) },
 		})
 	}
 	return command
@@ -80,7 +82,11 @@ func unreadable(findings []lint.Finding) []lint.Skipped {
 	return slices.Compact(skipped)
 }
 
-type tableFilter struct{ name, kind string }
+// tableFilter keeps what the paths, --name and --kind ask for.
+type tableFilter struct {
+	repo       *repository
+	name, kind string
+}
 
 func (t tableFilter) keepsOwner(owner lint.Ref) bool {
 	return t.name == "" || t.name == owner.Name || t.name == owner.Key()
@@ -90,14 +96,19 @@ func (t tableFilter) keepsKind(kind schema.GroupKind) bool {
 	return t.kind == "" || strings.EqualFold(t.kind, kind.Kind) || strings.EqualFold(t.kind, kind.String())
 }
 
-func (t tableFilter) keeps(c *lint.Check) bool {
+func (t tableFilter) KeepsCheck(c *lint.Check) bool {
 	kindOf := func(kind string) schema.GroupKind {
 		return schema.FromAPIVersionAndKind(c.APIVersion, kind).GroupKind()
 	}
-	return t.keepsOwner(c.Owner) &&
+	return t.repo.wantsCheck(c) && t.keepsOwner(c.Owner) &&
 		(t.keepsKind(kindOf(c.Kind)) || slices.ContainsFunc(c.Tables, func(table lint.Table) bool { return t.keepsKind(kindOf(table.Kind)) }))
 }
 
-func (t tableFilter) keepsFinding(f lint.Finding) bool {
-	return t.keepsOwner(f.Owner) && t.keepsKind(f.Kind)
+func (t tableFilter) KeepsWait(w lint.Wait) bool {
+	return (w.Caused || t.repo.checkout.InScope(w.File)) && t.keepsOwner(w.Owner) &&
+		(t.kind == "" || slices.ContainsFunc(w.Kinds, func(kind string) bool { return t.keepsKind(schema.ParseGroupKind(kind)) }))
+}
+
+func (t tableFilter) KeepsFinding(f lint.Finding) bool {
+	return t.repo.wantsFinding(f) && t.keepsOwner(f.Owner) && t.keepsKind(f.Kind)
 }

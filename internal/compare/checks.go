@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -13,129 +13,94 @@ import (
 	"github.com/fluxhealth/flux-health/internal/celtree"
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/lint"
-	"github.com/fluxhealth/flux-health/shapes"
 )
 
-// Diff is what a change does to a repository's checks.
-type Diff struct {
-	// Base is the revision as the user named it, and Commit what was read.
-	Base, Commit    string
-	Changes         []Change
-	Unchanged       int
-	Added, Resolved []lint.Finding
-	Skipped         []lint.Skipped
-}
-
-// Change is one check that was added, changed or removed.
+// Change is one entry, or one waited kind with no entry, that was added, changed or removed.
 type Change struct {
-	// Before is nil for a check that was added, and After for one that was removed.
+	// Before is nil for one that was added, and After for one that was removed.
 	Before, After *lint.Check
+	// Builtin reports a kind with no entry.
+	Builtin bool
 	// Copies are other owners' checks that changed in just the same way.
 	Copies []*lint.Check
 	Tables []Table
-	// Differing are the other checks of the kind whose expressions are not After's.
+	// Differing are the other entries of the kind whose expressions are not After's.
 	Differing []*lint.Check
 }
 
 // Check returns the check as it is or, if it was removed, as it was.
 func (c Change) Check() *lint.Check { return cmp.Or(c.After, c.Before) }
 
-// Status returns "added", "removed" or "changed".
-func (c Change) Status() string {
-	switch {
-	case c.Before == nil:
-		return "added"
-	case c.After == nil:
-		return "removed"
-	}
-	return "changed"
-}
+// Checks returns Check and its copies.
+func (c Change) Checks() []*lint.Check { return append([]*lint.Check{c.Check()}, c.Copies...) }
 
-// Table is one kind's shapes and stories, before and after.
-type Table struct {
-	lint.Table
-	Before, After Side
-}
-
-// Judge is what gives the verdicts on one side of a change.
-type Judge string
-
-// The judges. The last two give no verdict.
-const (
-	Expressions Judge = "expressions"
-	Kstatus     Judge = "kstatus"
-	NotChecked  Judge = "not checked"
-	Stalled     Judge = "refused"
-)
-
-// Side holds the rows and the endings in the order of the table's, or none where the Judge gives no verdict.
-type Side struct {
-	Judge   Judge
-	Timeout time.Duration
-	Rows    []eval.Row
-	Endings []eval.Ending
-}
-
-// Verdict returns the verdict of a row, or else what stands in for one.
-func (s Side) Verdict(row int) string {
-	if s.Rows == nil {
-		return string(s.Judge)
-	}
-	return string(s.Rows[row].Verdict)
-}
-
-// Reports compares two reports, and keeps the changes to checks that pass a filter.
-func Reports(ctx context.Context, before, after *lint.Report, wanted func(*lint.Check) bool) (*Diff, error) {
-	type key struct {
-		kind          schema.GroupKind
-		owner         lint.Ref
-		cluster, file string
-	}
-	removed, added, pairs := pair(before.Checks, after.Checks, func(_, _ *lint.Check) bool { return true },
-		func(c *lint.Check) key { return key{kindOf(c), c.Owner, c.Cluster, c.OwnerFile} },
-		func(c *lint.Check) key { return key{kind: kindOf(c), owner: c.Owner, cluster: c.Cluster} },
-		func(c *lint.Check) key { return key{kind: kindOf(c), owner: c.Owner} },
-		func(c *lint.Check) key { return key{kind: kindOf(c), cluster: c.Cluster, file: c.OwnerFile} },
-	)
-	for _, check := range added {
-		pairs = append(pairs, [2]*lint.Check{nil, check})
-	}
-	for _, check := range removed {
-		pairs = append(pairs, [2]*lint.Check{check, nil})
-	}
-	slices.SortStableFunc(pairs, func(a, b [2]*lint.Check) int {
-		x, y := cmp.Or(a[1], a[0]), cmp.Or(b[1], b[0])
-		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line), cmp.Compare(x.Cluster, y.Cluster))
-	})
-	c := comparison{before: before, after: after, spellings: map[string]string{}}
-	diff, seen := &Diff{Skipped: after.Skipped}, map[[2]string]int{}
-	diff.Added, diff.Resolved = Findings(before.Findings, after.Findings)
-	for _, both := range pairs {
-		change, how := Change{Before: both[0], After: both[1]}, [2]string{c.behaviour(both[0]), c.behaviour(both[1])}
-		if !wanted(change.Check()) {
-			continue
-		} else if how[0] == how[1] {
-			diff.Unchanged++
-			continue
-		} else if i, isCopy := seen[how]; isCopy {
-			diff.Changes[i].Copies = append(diff.Changes[i].Copies, change.Check())
-			continue
-		}
-		if err := c.fill(ctx, &change); err != nil {
-			return nil, err
-		}
-		seen[how], diff.Changes = len(diff.Changes), append(diff.Changes, change)
-	}
-	return diff, nil
-}
+// Status says what became of the check.
+func (c Change) Status() Status { return statusOf(c.Before, c.After) }
 
 func kindOf(c *lint.Check) schema.GroupKind {
 	return schema.FromAPIVersionAndKind(c.APIVersion, c.Kind).GroupKind()
 }
 
-type comparison struct {
-	before, after *lint.Report
-	spellings     map[string]string
+func (c comparison) alignChecks(before, after []*lint.Check) [][2]*lint.Check {
+	type key struct {
+		owner identity
+		kind  schema.GroupKind
+	}
+	pairs := align(before, after,
+		func(check *lint.Check) key { return key{c.follow(ofCheck(check)), kindOf(check)} },
+		func(check *lint.Check) key { return key{ofCheck(check), kindOf(check)} })
+	slices.SortStableFunc(pairs, func(a, b [2]*lint.Check) int {
+		x, y := cmp.Or(a[1], a[0]), cmp.Or(b[1], b[0])
+		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line), cmp.Compare(x.Cluster, y.Cluster))
+	})
+	return pairs
+}
+
+// tradesWithEntry reports a kind that went from the built-in reader to an entry, or back. The entry's change shows that.
+func (c comparison) tradesWithEntry(both [2]*lint.Check) bool {
+	if both[0] != nil && both[1] != nil {
+		return false
+	}
+	before, after := c.standings(both)
+	kind := kindOf(cmp.Or(both[0], both[1]))
+	return both[0] == nil && before.entryFor(kind) != nil || both[1] == nil && after.entryFor(kind) != nil
+}
+
+func (c comparison) changes(ctx context.Context, pairs [][2]*lint.Check, builtin bool) (changes []Change, unchanged int, err error) {
+	seen := map[[3]string]int{}
+	for _, both := range pairs {
+		change := Change{Before: both[0], After: both[1], Builtin: builtin}
+		if !slices.ContainsFunc(both[:], func(check *lint.Check) bool { return check != nil && c.filter.KeepsCheck(check) }) {
+			continue
+		}
+		was, is := c.behaviour(both[0], builtin), c.behaviour(both[1], builtin)
+		if was == is {
+			unchanged++
+			continue
+		}
+		before, after := c.standings(both)
+		key := [3]string{was, is, c.circumstances(change.Check(), before, after)}
+		if i, isCopy := seen[key]; isCopy {
+			changes[i].Copies = append(changes[i].Copies, change.Check())
+			continue
+		}
+		if change.Tables, err = tablesOf(ctx, change, before, after); err != nil {
+			return nil, 0, err
+		}
+		if !builtin {
+			change.Differing = c.differing(change)
+		}
+		seen[key], changes = len(changes), append(changes, change)
+	}
+	return changes, unchanged, nil
+}
+
+func (c comparison) differing(change Change) []*lint.Check {
+	check := change.Check()
+	kind, own := kindOf(check), c.expressions(check)
+	return lists.Keep(c.after.Checks, func(other *lint.Check) bool {
+		return other != check && other.Kind == check.Kind && kindOf(other) == kind && (change.After == nil || c.expressions(other) != own)
+	})
 }
 
 // Spelling returns a clause without its layout and comments.
@@ -146,92 +111,61 @@ func Spelling(text string) string {
 	return text
 }
 
-func (c comparison) expressions(check *lint.Check) string {
-	var all []string
-	for _, clause := range eval.Clauses() {
+func (c comparison) expressions(check *lint.Check) (all [3]string) {
+	for i, clause := range eval.Clauses() {
 		text := check.Text(clause)
 		if _, known := c.spellings[text]; !known && text != "" {
 			if c.spellings[text] = text; check.Invalid == "" {
 				c.spellings[text] = Spelling(text)
 			}
 		}
-		all = append(all, c.spellings[text])
+		all[i] = c.spellings[text]
 	}
-	return fmt.Sprintf("%q", all)
+	return all
 }
 
-// behaviour is equal for two checks that do the same. An operator's new version counts only if it changes a table.
-func (c comparison) behaviour(check *lint.Check) string {
-	if check == nil {
-		return ""
-	}
-	parts := []any{kindOf(check), c.expressions(check), check.Timeout, check.Wiring, check.NeverRuns}
-	for _, table := range check.Tables {
-		var rows []string
-		for _, row := range table.Rows {
-			rows = append(rows, fmt.Sprint(row.Shape.Label, row.Shape.Class, row.Verdict))
-		}
-		slices.Sort(rows)
-		parts = append(parts, table.Kind, slices.Compact(rows))
-	}
-	return fmt.Sprint(parts...)
-}
-
-func (c comparison) fill(ctx context.Context, change *Change) error {
-	check := change.Check()
-	tables := check.Tables
-	if tables == nil && change.Before != nil {
-		tables = change.Before.Tables
-	}
-	for _, own := range tables {
-		table := Table{Table: own}
-		var err error
-		if table.Before, err = side(ctx, cmp.Or(change.Before, groupWide(c.before, check)), own, check.Timeout); err != nil {
-			return err
-		}
-		if table.After, err = side(ctx, cmp.Or(change.After, groupWide(c.after, check)), own, check.Timeout); err != nil {
-			return err
-		}
-		change.Tables = append(change.Tables, table)
-	}
-	for _, other := range c.after.Checks {
-		if other != check && kindOf(other) == kindOf(check) && (change.After == nil || c.expressions(other) != c.expressions(check)) {
-			change.Differing = append(change.Differing, other)
-		}
-	}
-	return nil
-}
-
-// groupWide finds the entry of the same owner that judges a kind which has none of its own.
-func groupWide(report *lint.Report, check *lint.Check) *lint.Check {
-	for _, other := range report.Checks {
-		if other.Kind == "" && check.Kind != "" && other.Owner == check.Owner && other.Cluster == check.Cluster && kindOf(other).Group == kindOf(check).Group {
-			return other
-		}
-	}
-	return nil
-}
-
-// side judges a table's shapes with a check or, where there is none, as Flux does by itself.
-func side(ctx context.Context, check *lint.Check, table lint.Table, timeout time.Duration) (Side, error) {
-	all := lists.Map(table.Rows, func(row lint.Row) *shapes.Shape { return row.Shape })
-	s := Side{Judge: Kstatus, Timeout: timeout}
+// behaviour is equal for two checks that do the same. An operator's new version counts only if it changes an entry's table.
+func (c comparison) behaviour(check *lint.Check, builtin bool) string {
 	switch {
 	case check == nil:
-		s.Rows = eval.BuiltinTable(all)
-	case check.Invalid != "":
-		return Side{Judge: Stalled, Timeout: check.Timeout}, nil
-	case check.NeverRuns != "":
-		return Side{Judge: NotChecked, Timeout: check.Timeout}, nil
-	default:
-		var err error
-		if s.Rows, err = check.Judge(ctx, all); err != nil {
-			return s, fmt.Errorf("%s:%d: %w", check.File, check.Line, err)
+		return ""
+	case builtin:
+		return fmt.Sprint(kindOf(check), check.Timeout)
+	}
+	verdicts := lists.Map(check.Tables, func(table lint.Table) string { return table.Kind + c.printOf(table).verdicts })
+	return fmt.Sprintf("%s %q %s %q %q %s", kindOf(check), c.expressions(check), check.Timeout, check.Wiring, check.NeverRuns, verdicts)
+}
+
+// circumstances is equal for two checks on which the same edit has the same effect.
+func (c comparison) circumstances(check *lint.Check, sides ...standing) string {
+	parts := []any{check.AsWritten}
+	for _, table := range check.Tables {
+		parts = append(parts, c.printOf(table).reachable)
+		for _, side := range sides {
+			kind := schema.GroupKind{Group: kindOf(check).Group, Kind: table.Kind}
+			judge, entry := side.judgeOf(kind)
+			if parts = append(parts, judge, side.timeout()); entry != nil {
+				parts = append(parts, c.expressions(entry))
+			}
 		}
-		s.Judge, s.Timeout = Expressions, check.Timeout
 	}
-	for _, story := range table.Stories {
-		s.Endings = append(s.Endings, eval.Play(story, s.Rows, s.Timeout))
+	return fmt.Sprintln(parts...)
+}
+
+// tablePrint sums up a table's rows, so that they can be compared.
+type tablePrint struct{ verdicts, reachable string }
+
+func (c comparison) printOf(table lint.Table) tablePrint {
+	if len(table.Rows) == 0 {
+		return tablePrint{}
 	}
-	return s, nil
+	found, known := c.tables[&table.Rows[0]]
+	if !known {
+		verdicts := lists.Map(table.Rows, func(row lint.Row) string { return fmt.Sprintln(row.Shape.Label, row.Shape.Class, row.Verdict) })
+		slices.Sort(verdicts)
+		reachable := lists.Map(lists.Keep(table.Rows, func(row lint.Row) bool { return row.Reachable }), func(row lint.Row) string { return row.Shape.ID })
+		found = tablePrint{strings.Join(slices.Compact(verdicts), ""), strings.Join(reachable, " ")}
+		c.tables[&table.Rows[0]] = found
+	}
+	return found
 }

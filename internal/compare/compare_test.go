@@ -14,7 +14,7 @@ import (
 
 func TestWhatCountsAsNewAndAsChanged(t *testing.T) {
 	linted := func(files testrepo.Files) *lint.Report {
-		report, err := lint.Run(t.Context(), files.FS(), lint.Options{Levels: map[string]lint.Severity{"divergent-checks": lint.Off}})
+		report, err := lint.Run(t.Context(), files.FS(), lint.Options{Defaults: true, Levels: map[string]lint.Severity{"divergent-checks": lint.Off}})
 		require.NoError(t, err)
 		return report
 	}
@@ -33,18 +33,18 @@ func TestWhatCountsAsNewAndAsChanged(t *testing.T) {
 		"a renamed owner":      {after: edit("name: demo", "name: other")},
 		"a new timeout":        {after: edit("wait: true", "wait: true\n  timeout: 1m"), changes: "changed"},
 		"a copy of the fault":  {after: before.With(testrepo.Cluster+"/copy.yaml", strings.Replace(owner, "name: demo", "name: copy", 1)), added: 1, changes: "added"},
-		"a mended clause":      {after: edit("'False'", "'False' && c.reason in ['SecretOwnedByOther', 'SecretImmutable']"), resolved: 1, changes: "changed"},
+		"a fixed clause":      {after: edit("'False'", "'False' && c.reason in ['SecretOwnedByOther', 'SecretImmutable']"), resolved: 1, changes: "changed"},
 		"no more waiting":      {after: edit("wait: true", "wait: false"), added: 1, resolved: 1, changes: "changed"},
 		"the owner is deleted": {after: before.With(testrepo.DemoFile, ""), resolved: 1, changes: "removed"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			diff, err := compare.Reports(t.Context(), linted(before), linted(c.after), func(*lint.Check) bool { return true })
+			diff, err := compare.Reports(t.Context(), linted(before), linted(c.after), compare.Everything{})
 			require.NoError(t, err)
 			assert.Len(t, diff.Added, c.added)
 			assert.Len(t, diff.Resolved, c.resolved)
 			changes := ""
 			for _, change := range diff.Changes {
-				changes += change.Status()
+				changes += string(change.Status())
 			}
 			assert.Equal(t, c.changes, changes)
 		})

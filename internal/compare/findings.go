@@ -1,63 +1,128 @@
-// Package compare sets the report on a work tree beside the one on a base revision.
 package compare
 
 import (
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
-// Findings returns those that only after has, and those that only before has. A finding stays the same one
-// when its lines move, its file or its owner is renamed, or its clause is reformatted or narrowed.
-func Findings(before, after []lint.Finding) (added, resolved []lint.Finding) {
-	type key struct {
-		rule, about, file, cluster string
-		owner                      lint.Ref
-	}
-	same := func(old, now lint.Finding) bool {
-		narrowed := len(now.Shapes) > 0 && !slices.ContainsFunc(now.Shapes, func(id string) bool { return !slices.Contains(old.Shapes, id) })
-		return old.Severity.AtLeast(now.Severity) && (old.Expression == now.Expression || narrowed)
-	}
-	resolved, added, _ = pair(before, after, same,
-		func(f lint.Finding) key { return key{f.Rule, f.About, f.File, f.Cluster, f.Owner} },
-		func(f lint.Finding) key { return key{rule: f.Rule, about: f.About, owner: f.Owner} },
-		func(f lint.Finding) key { return key{rule: f.Rule, about: f.About, file: f.File} },
-	)
-	// Another cluster that takes up a file does not make the file's old findings new.
-	known := map[key][]lint.Finding{}
-	for _, f := range before {
-		k := key{rule: f.Rule, about: f.About, file: f.File, owner: f.Owner}
-		known[k] = append(known[k], f)
-	}
-	return slices.DeleteFunc(added, func(f lint.Finding) bool {
-		return slices.ContainsFunc(known[key{rule: f.Rule, about: f.About, file: f.File, owner: f.Owner}], func(old lint.Finding) bool { return same(old, f) })
-	}), resolved
+// FindingChanges is what a change does to the findings.
+type FindingChanges struct {
+	// Suppressed are those that a comment suppresses now and did not before, be they old or new. None of them is Resolved.
+	Added, Resolved, Suppressed []lint.Finding
 }
 
-// pair matches items one to one, by each key in turn, and returns those that are left on each side with the pairs.
-func pair[T any, K comparable](before, after []T, same func(old, now T) bool, keys ...func(T) K) (gone, added []T, pairs [][2]T) {
-	gone, added = slices.Clone(before), slices.Clone(after)
-	for _, key := range keys {
-		open, matched := map[K][]int{}, map[int]bool{}
-		for i, old := range gone {
-			open[key(old)] = append(open[key(old)], i)
-		}
-		added = slices.DeleteFunc(added, func(now T) bool {
-			for _, i := range open[key(now)] {
-				if !matched[i] && same(gone[i], now) {
-					matched[i], pairs = true, append(pairs, [2]T{gone[i], now})
-					return true
-				}
-			}
-			return false
-		})
-		var rest []T
-		for i, old := range gone {
-			if !matched[i] {
-				rest = append(rest, old)
-			}
-		}
-		gone = rest
+// Findings compares those of two reports. A finding stays the same one when its lines move, its file or an owner is
+// renamed, a number in its message changes, or its clause is reformatted or narrowed.
+func Findings(before, after *lint.Report) FindingChanges {
+	if len(before.Findings)+len(before.Suppressed) == 0 {
+		return FindingChanges{Added: slices.Clone(after.Findings), Suppressed: after.Suppressed}
 	}
-	return gone, added, pairs
+	return trace(before, after).findings(before, after)
+}
+
+// keyed is a finding with what identifies it in the work tree.
+type keyed struct {
+	*lint.Finding
+	key findingKey
+}
+
+type findingKey struct {
+	rule, about, file string
+	owner             identity
+}
+
+func (l lineage) findings(before, after *lint.Report) FindingChanges {
+	old, now, silenced := l.keyedAsNow(before.Findings), keyedAsIs(after.Findings), keyedAsIs(after.Suppressed)
+	gone, added := unmatched(old, now, isNoWorse)
+	// One that has become more severe is new, and is not resolved either.
+	gone, _ = unmatched(gone, added, isSameFault)
+	gone, _ = unmatched(gone, silenced, isSameFault)
+	_, suppressed := unmatched(l.keyedAsNow(before.Suppressed), silenced, isSameFault)
+	plain := func(all []keyed) []lint.Finding {
+		return lists.Map(all, func(f keyed) lint.Finding { return *f.Finding })
+	}
+	return FindingChanges{Added: plain(l.withoutInherited(added, old)), Resolved: plain(gone), Suppressed: plain(suppressed)}
+}
+
+// withoutInherited leaves out what a cluster gets by taking up a file that already had the finding.
+func (l lineage) withoutInherited(added, old []keyed) []keyed {
+	anyCluster := func(f keyed) findingKey {
+		f.key.owner.cluster = ""
+		return f.key
+	}
+	known := map[findingKey][]keyed{}
+	for _, f := range old {
+		known[anyCluster(f)] = append(known[anyCluster(f)], f)
+	}
+	return lists.Without(added, func(f keyed) bool {
+		_, wasHere := l.previous[f.key.owner]
+		return !wasHere && slices.ContainsFunc(known[anyCluster(f)], func(old keyed) bool {
+			return old.Cluster != f.Cluster && isNoWorse(old, f)
+		})
+	})
+}
+
+func unmatched(before, after []keyed, same func(old, now keyed) bool) (gone, added []keyed) {
+	gone, added, _ = pair(before, after, same,
+		func(f keyed) findingKey { return f.key },
+		func(f keyed) findingKey { return findingKey{rule: f.Rule, about: f.key.about, owner: f.key.owner} },
+		// A broken build or a stray comment has no owner that can be traced, so its file alone identifies it.
+		func(f keyed) findingKey {
+			if f.OwnerFile == "" {
+				f.key.owner = identity{}
+			}
+			return f.key
+		},
+	)
+	return gone, added
+}
+
+func isNoWorse(old, now keyed) bool {
+	return old.Severity.AtLeast(now.Severity) && isSameFault(old, now)
+}
+
+func isSameFault(old, now keyed) bool {
+	isNew := func(shape string) bool { return !slices.Contains(old.Shapes, shape) }
+	if now.Rule == "missing-check" && len(now.Shapes) > 0 { // its first shape is the state that it names
+		return !isNew(now.Shapes[0])
+	}
+	return old.Expression == now.Expression || len(now.Shapes) > 0 && !slices.ContainsFunc(now.Shapes, isNew)
+}
+
+// number matches a line, a column or a count, and no digit of a name.
+var number = regexp.MustCompile(`([ :\[(])\d+([ :,\])]|$)`)
+
+func keyedAsIs(findings []lint.Finding) []keyed {
+	all := make([]keyed, len(findings))
+	for i, f := range findings {
+		if f.Rule == "build-failed" || f.Rule == "invalid-entry" { // these are known by a library's own message
+			f.About = number.ReplaceAllString(number.ReplaceAllString(f.About, "$1$2"), "$1$2") // twice, since LINE:COLUMN share a colon
+		}
+		all[i] = keyed{&findings[i], findingKey{f.Rule, f.About, f.File, ofFinding(f)}}
+	}
+	return all
+}
+
+// keyedAsNow gives the base's findings the names that their owners, and the owners which they are about, have now.
+func (l lineage) keyedAsNow(findings []lint.Finding) []keyed {
+	all := keyedAsIs(findings)
+	onReadyExpr := func(dependency lint.Ref) string {
+		return string(eval.ReadyClause) + " " + strconv.Quote(dependency.Name)
+	}
+	for i, f := range all {
+		var names []string
+		for _, both := range l.renamed[f.Cluster] {
+			names = append(names, both[0].String()+" ", both[1].String()+" ", onReadyExpr(both[0]), onReadyExpr(both[1]))
+		}
+		if all[i].key.owner = l.follow(f.key.owner); names != nil {
+			all[i].key.about = strings.TrimSuffix(strings.NewReplacer(names...).Replace(f.key.about+" "), " ")
+		}
+	}
+	return all
 }

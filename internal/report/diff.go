@@ -1,225 +1,260 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/compare"
 	"github.com/fluxhealth/flux-health/internal/lists"
-	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/lint"
-	"github.com/fluxhealth/flux-health/shapes"
 )
 
-// This file words a comparison the same way for the terminal and for Markdown.
+// This file gathers a comparison's changes by what they do, the same way for the terminal and for Markdown.
 
-// diffRow is a state with its verdict on both sides.
-type diffRow struct {
-	shapes        []*shapes.Shape
-	variant       string
-	before, after string
-	// row is the state under the check as it is now, for its mark and its remark.
-	row     lint.Row
-	judged  bool
-	changed bool
+// effect is the changes that give the same states and stories of one kind another end.
+type effect struct {
+	// subject names the kind, and changes[0] is the change whose table is shown.
+	subject string
+	changes []compare.Change
+	compare.Table
+	// rows are all of the table's, the changed ones first.
+	rows    []foldedRow
+	stories []storyChange
+	// timeouts are those of all the changes, before and after.
+	timeouts [2][]time.Duration
 }
 
-func (r diffRow) mark() string {
-	if !r.judged {
+// storyChange is a story's end on both sides. A side that judges nothing has none.
+type storyChange struct {
+	name          string
+	before, after *eval.Ending
+	isWelcome     bool
+}
+
+func (r foldedRow) changed() bool { return r.before != r.after }
+
+// changedMark is the mark of a row whose verdict the change made wrong. An old mistake is not this change's.
+func (r foldedRow) changedMark() string {
+	if !r.changed() || r.Verdict == "" {
 		return ""
 	}
-	return mark(r.row)
+	return mark(r.Row)
 }
 
-func (r diffRow) remark() string {
-	var parts []string
-	if r.judged && remark(r.row) != "" {
-		parts = append(parts, remark(r.row))
-	}
-	if !r.row.Reachable {
-		parts = append(parts, otherSpec)
-	}
-	return strings.Join(parts, ", ")
-}
-
-// diffRows folds a table's rows, the changed ones first.
-func diffRows(table compare.Table) []diffRow {
-	rows := make([]diffRow, len(table.Rows))
-	for i, row := range table.Rows {
-		rows[i] = diffRow{shapes: []*shapes.Shape{row.Shape}, before: table.Before.Verdict(i), after: table.After.Verdict(i), row: row}
-		if rows[i].changed, rows[i].judged = rows[i].before != rows[i].after, table.After.Rows != nil; rows[i].judged {
-			rows[i].row.Row = table.After.Rows[i]
-		}
-	}
-	groups := lists.GroupBy(rows, func(r diffRow) string { return fmt.Sprint(r.row.Shape.Label, r.row.Shape.Class, r.before, r.after) })
-	rows = lists.Map(groups, func(group []diffRow) diffRow {
-		best := slices.MinFunc(group, func(a, b diffRow) int { return excuses(a.row) - excuses(b.row) })
-		best.shapes = lists.Map(group, func(r diffRow) *shapes.Shape { return r.row.Shape })
-		return best
-	})
-	slices.SortStableFunc(rows, func(a, b diffRow) int { return byClass(a.row.Shape, b.row.Shape) })
-	for i, variant := range variants(lists.Map(rows, func(r diffRow) *shapes.Shape { return r.row.Shape })) {
-		rows[i].variant = variant
-	}
-	return lists.PutFirst(lists.PutFirst(rows, func(r diffRow) bool { return r.row.Reachable }), func(r diffRow) bool { return r.changed })
-}
-
-// diffStory is a story's end on both sides, and what the difference means.
-type diffStory struct{ name, before, after, effect string }
-
-func (s diffStory) changed() bool { return s.before != s.after }
-
-func diffStories(table compare.Table, alerted bool) []diffStory {
-	var stories []diffStory
-	for i, story := range table.Stories {
-		ends := [2]eval.Ending{{Outcome: eval.Passes}, {Outcome: eval.Passes}} // what is not checked passes
-		texts := [2]string{string(table.Before.Judge), string(table.After.Judge)}
-		for n, side := range []compare.Side{table.Before, table.After} {
-			if side.Endings != nil {
-				ends[n], texts[n] = side.Endings[i], outcome(side.Endings[i])
-			}
-		}
-		one := diffStory{name: story.Name, before: texts[0], after: texts[1]}
-		if table.Before.Judge != compare.Stalled && table.After.Judge != compare.Stalled {
-			one.effect = effect(ends[0], ends[1], alerted)
-		}
-		if !slices.Contains(stories, one) {
-			stories = append(stories, one)
-		}
-	}
-	return lists.PutFirst(stories, diffStory.changed)
-}
-
-func effect(before, after eval.Ending, alerted bool) string {
-	fails := func(e eval.Ending) bool { return e.Outcome == eval.FailsAtOnce || e.Outcome == eval.TimesOut }
-	verb := map[bool]string{true: "fails or alerts", false: "fails"}[alerted]
+func (r foldedRow) changedRemark() string {
 	switch {
-	case fails(before) && !fails(after):
-		return "no longer " + verb
-	case !fails(before) && fails(after):
-		return "now " + map[bool]string{true: "fails and alerts", false: "fails"}[alerted]
-	case fails(before) && after.After > before.After:
-		return "fails " + words.Duration(after.After-before.After) + " later"
-	case fails(before) && after.After < before.After:
-		return "fails " + words.Duration(before.After-after.After) + " sooner"
-	case before.Outcome == eval.PassesTooEarly && after.Outcome == eval.Passes:
-		return "now waits until it is ready"
-	}
-	return ""
-}
-
-// clauseDiff gives the clauses, the wiring and the timeout as the lines of a diff.
-func clauseDiff(change compare.Change) []string {
-	var lines []string
-	add := func(key string, text func(*lint.Check) string, same func(a, b string) bool) {
-		var before, after string
-		if change.Before != nil {
-			before = text(change.Before)
-		}
-		if change.After != nil {
-			after = text(change.After)
-		}
-		if before != "" && after != "" && same(before, after) {
-			lines = append(lines, "  "+key+oneLine(after))
-			return
-		}
-		if before != "" {
-			lines = append(lines, "- "+key+oneLine(before))
-		}
-		if after != "" {
-			lines = append(lines, "+ "+key+oneLine(after))
-		}
-	}
-	for _, clause := range eval.Clauses() {
-		add(string(clause)+": ", func(c *lint.Check) string { return c.Text(clause) }, func(a, b string) bool {
-			return a == b || change.Before.Invalid+change.After.Invalid == "" && compare.Spelling(a) == compare.Spelling(b)
-		})
-	}
-	if change.Before == nil || change.After == nil {
-		return append(lines, "  "+oneLine(change.Check().Wiring), "  timeout: "+words.Duration(change.Check().Timeout))
-	}
-	equal := func(a, b string) bool { return a == b }
-	add("", func(c *lint.Check) string { return c.Wiring }, equal)
-	add("timeout: ", func(c *lint.Check) string { return words.Duration(c.Timeout) }, equal)
-	if before, after := operatorOf(change.Before), operatorOf(change.After); before != after {
-		add("operator: ", operatorOf, equal)
-	}
-	return lines
-}
-
-func operatorOf(check *lint.Check) string {
-	if len(check.Tables) == 0 || check.Tables[0].Operator == "" {
+	case !r.Reachable:
+		return unreachable
+	case !r.changed() || r.Verdict == "":
 		return ""
 	}
-	return check.Tables[0].Operator + " " + check.Tables[0].Version.Version
+	return remark(r.Row)
 }
 
-func sideTitle(title string, side compare.Side) string {
-	if side.Judge == compare.Kstatus {
-		return title + " (kstatus)"
-	}
-	return title
-}
-
-// radius is whom a change touches, by heading.
-type radius struct {
-	title string
-	items []string
-}
-
-func withCopies(change compare.Change) []*lint.Check {
-	return append([]*lint.Check{change.Check()}, change.Copies...)
-}
-
-func blastRadius(change compare.Change) []radius {
-	refs := func(of func(*lint.Check) []lint.Ref) []string {
-		return lists.Distinct(lists.Map(slices.Concat(lists.Map(withCopies(change), of)...), lint.Ref.String))
-	}
-	return []radius{
-		{"Objects judged", refs(func(c *lint.Check) []lint.Ref { return c.Objects })},
-		{"Dependants", refs(func(c *lint.Check) []lint.Ref { return c.Dependants })},
-		{"Alerts", refs(func(c *lint.Check) []lint.Ref { return c.Alerts })},
-		{"Other checks of this kind that differ", lists.Distinct(lists.Map(change.Differing, func(c *lint.Check) string { return place(c.File, c.Line) }))},
-	}
-}
-
-func isAlerted(change compare.Change) bool {
-	return slices.ContainsFunc(withCopies(change), func(c *lint.Check) bool { return len(c.Alerts) > 0 })
-}
-
-func changedVerdicts(change compare.Change) int {
-	n := 0
-	for _, table := range change.Tables {
-		n += lists.Count(diffRows(table), func(r diffRow) bool { return r.changed })
-	}
-	return n
-}
-
-// headline sums up a comparison. quote sets off the revision's name.
-func headline(diff *compare.Diff, quote func(string) string) string {
-	base := quote(diff.Base)
-	if diff.Commit != "" && !strings.HasPrefix(diff.Commit, diff.Base) {
-		base += fmt.Sprintf(" (%.7s)", diff.Commit)
-	}
-	if len(diff.Changes) == 0 {
-		return fmt.Sprintf("No verdict changes since %s: %s the same.", base, words.Count(diff.Unchanged, "check")+map[bool]string{true: " does", false: " do"}[diff.Unchanged == 1])
-	}
-	var parts []string
-	verdicts := 0
-	for _, status := range []string{"added", "changed", "removed"} {
-		n := 0
-		for _, change := range lists.Keep(diff.Changes, func(c compare.Change) bool { return c.Status() == status }) {
-			n, verdicts = n+1+len(change.Copies), verdicts+changedVerdicts(change)
+func comparedRows(table compare.Table) []foldedRow {
+	rows := make([]foldedRow, len(table.Rows))
+	for i, row := range table.Rows {
+		// The clauses' values are not shown here, so they must not keep rows apart.
+		if row.Result = (eval.Result{}); table.After.Rows != nil {
+			row.Verdict, row.Gated = table.After.Rows[i].Verdict, table.After.Rows[i].Gated
 		}
-		if n > 0 {
-			parts = append(parts, words.Count(n, "check")+" "+status)
+		rows[i] = foldedRow{Row: row, before: table.Before.Verdict(i), after: table.After.Verdict(i)}
+	}
+	return lists.PutFirst(lists.PutFirst(foldAlike(rows), foldedRow.changed), isReachable)
+}
+
+// ends words both ends with no timeout, which is a change to the wait and not to each story.
+func (s storyChange) ends() (texts [2]string) {
+	for i, ending := range []*eval.Ending{s.before, s.after} {
+		if ending != nil {
+			texts[i] = outcome(*ending)
 		}
 	}
-	effect := "No verdict changes."
-	if verdicts > 0 {
-		effect = fmt.Sprintf("The verdict changes on %s.", words.Count(verdicts, "state"))
+	return texts
+}
+
+func (s storyChange) changed() bool { return s.ends()[0] != s.ends()[1] }
+
+func comparedStories(table compare.Table) []storyChange {
+	stories := make([]storyChange, len(table.Stories))
+	for i, story := range table.Stories {
+		if stories[i].name = story.Name; table.Before.Endings != nil {
+			stories[i].before = &table.Before.Endings[i]
+		}
+		if table.After.Endings != nil {
+			stories[i].after, stories[i].isWelcome = &table.After.Endings[i], isWelcome(story, table.After.Endings[i])
+		}
 	}
-	return fmt.Sprintf("Since %s: %s, %d unchanged. %s", base, strings.Join(parts, ", "), diff.Unchanged, effect)
+	return distinctStories(stories)
+}
+
+func (s storyChange) key() string { return fmt.Sprintln(s.name, s.ends()) }
+
+func distinctStories(stories []storyChange) []storyChange {
+	alike := lists.GroupBy(stories, storyChange.key)
+	return lists.PutFirst(lists.Map(alike, func(group []storyChange) storyChange { return group[0] }), storyChange.changed)
+}
+
+// storyCells gives a story's two ends, and what the difference means to whoever gets the alerts.
+func (e effect) storyCells(s storyChange) (before, after, meaning string) {
+	before, after = string(e.Before.Judge), string(e.After.Judge)
+	if s.before != nil {
+		before = outcome(*s.before, e.timeouts[0]...)
+	}
+	if s.after != nil {
+		after = outcome(*s.after, e.timeouts[1]...)
+	}
+	fails := func(end *eval.Ending) bool {
+		return end != nil && (end.Outcome == eval.FailsAtOnce || end.Outcome == eval.TimesOut)
+	}
+	isAlerted := slices.ContainsFunc(e.checks(), func(c *lint.Check) bool { return len(c.Alerts) > 0 })
+	if isAlerted && fails(s.before) != fails(s.after) && e.Before.Judge != compare.Refused && e.After.Judge != compare.Refused {
+		meaning = map[bool]string{true: "now alerts", false: "no longer alerts"}[fails(s.after)]
+	}
+	return before, after, meaning
+}
+
+func (e effect) first() compare.Change { return e.changes[0] }
+
+func (e effect) checks() []*lint.Check {
+	return slices.Concat(lists.Map(e.changes, compare.Change.Checks)...)
+}
+
+// starts reports a kind that had no verdicts before. All its rows are new, so only the wrong ones are news.
+func (e effect) starts() bool { return e.Before.Rows == nil && e.After.Rows != nil }
+
+// oneSided reports that only one side has verdicts.
+func (e effect) oneSided() bool { return (e.Before.Rows == nil) != (e.After.Rows == nil) }
+
+func (e effect) keyRows() []foldedRow {
+	return lists.Keep(e.rows, func(row foldedRow) bool {
+		return row.Reachable && row.changed() && e.After.Rows != nil && (!e.starts() || isMisjudged(row.Row))
+	})
+}
+
+func (e effect) keyStories() []storyChange {
+	if e.After.Rows == nil || e.starts() && len(e.keyRows()) == 0 {
+		return nil
+	}
+	return lists.Keep(e.stories, func(s storyChange) bool { return s.changed() && (!e.starts() || !s.isWelcome) })
+}
+
+// caveats say of how many owners each holds, unless it holds of all.
+func (e effect) caveats() []string {
+	var all []string
+	for _, change := range e.changes {
+		if change.After != nil {
+			all = append(all, slices.Repeat(caveats(change.After), len(change.Checks()))...)
+		}
+	}
+	owners := len(e.checks())
+	return lists.Map(lists.GroupBy(all, asIs), func(group []string) string {
+		if len(group) < owners {
+			return fmt.Sprintf("%s (%d of %d).", strings.TrimSuffix(group[0], "."), len(group), owners)
+		}
+		return group[0]
+	})
+}
+
+// isNews is false where the change to the wait says all that there is to say.
+func (e effect) isNews() bool {
+	if change := e.first(); change.Builtin {
+		return change.After != nil && (e.starts() || len(e.keyStories()) > 0 || change.Before == nil && change.Tables == nil)
+	}
+	return e.Before.Judge != e.After.Judge || len(e.keyRows())+len(e.keyStories()) > 0 ||
+		slices.ContainsFunc(clauseDiff(e.first()), func(line string) bool { return line[0] != ' ' })
+}
+
+func (e effect) isRefused() bool { return e.first().After != nil && e.first().After.Invalid != "" }
+
+func (e effect) isHarmful() bool {
+	return e.isRefused() || slices.ContainsFunc(e.keyRows(), func(row foldedRow) bool { return isMisjudged(row.Row) })
+}
+
+func (e effect) isQuiet() bool { return len(e.keyRows())+len(e.keyStories()) == 0 }
+
+func (e effect) sides() string {
+	return fmt.Sprintln(kindOf(e.first().Check()), e.subject, e.first().Builtin, e.Before.Judge, e.After.Judge, e.isQuiet(), e.isHarmful())
+}
+
+// onAllShapes is equal for effects that differ only in which states their objects can reach.
+func (e effect) onAllShapes() string {
+	key := []byte(e.sides())
+	for i, row := range e.Rows {
+		key = fmt.Appendln(key, row.Shape.ID, row.Shape.Label, e.Before.Verdict(i), e.After.Verdict(i))
+	}
+	return string(key)
+}
+
+// asShown is equal for effects that would read the same, as on two versions of an operator.
+func (e effect) asShown() string {
+	return fmt.Sprintln(e.sides(),
+		lists.Map(e.keyRows(), func(row foldedRow) string {
+			return fmt.Sprintln(row.Shape.Label, row.Shape.Class, row.before, row.after)
+		}),
+		lists.Map(e.keyStories(), storyChange.key))
+}
+
+// joined gives the first effect with the changes of all.
+func joined(group []effect) effect {
+	e := group[0]
+	e.changes = slices.Concat(lists.Map(group, func(one effect) []compare.Change { return one.changes })...)
+	for side := range e.timeouts {
+		e.timeouts[side] = slices.Concat(lists.Map(group, func(one effect) []time.Duration { return one.timeouts[side] })...)
+	}
+	return e
+}
+
+// united joins effects on the same shapes, with each state and story that any of them can reach.
+func united(group []effect) effect {
+	e := joined(group)
+	e.Rows = slices.Clone(e.Rows)
+	for i := range e.Rows {
+		e.Rows[i].Reachable = slices.ContainsFunc(group, func(one effect) bool { return one.Rows[i].Reachable })
+	}
+	e.rows, e.stories = comparedRows(e.Table), distinctStories(slices.Concat(lists.Map(group, func(one effect) []storyChange { return one.stories })...))
+	return e
+}
+
+func effectsOf(change compare.Change) []effect {
+	whole := effect{subject: subjectOf(change.Check()), changes: []compare.Change{change}}
+	if change.Tables == nil {
+		return []effect{whole}
+	}
+	return lists.Map(change.Tables, func(table compare.Table) effect {
+		e := whole
+		e.subject, e.timeouts = cmp.Or(table.Kind, e.subject), [2][]time.Duration{{table.Before.Timeout}, {table.After.Timeout}}
+		e.Table, e.rows, e.stories = table, comparedRows(table), comparedStories(table)
+		return e
+	})
+}
+
+// outline is a comparison as people are shown it.
+type outline struct {
+	*compare.Diff
+	// single has one effect for each change and kind. effects joins them, with the harmful ones first and the quiet ones last.
+	single, effects []effect
+	// right and unknown are the newly waited kinds with no entry that need no table, as Kind.group.
+	right, unknown []string
+}
+
+func outlineOf(diff *compare.Diff) outline {
+	o := outline{Diff: diff, single: lists.Keep(slices.Concat(lists.Map(slices.Concat(diff.Changes, diff.Defaults), effectsOf)...), effect.isNews)}
+	alike := lists.Map(lists.GroupBy(o.single, effect.onAllShapes), united)
+	for _, e := range lists.Map(lists.GroupBy(alike, effect.asShown), joined) {
+		switch change := e.first(); {
+		case change.Builtin && change.Tables == nil:
+			o.unknown = append(o.unknown, kindOf(change.Check()).String())
+		case change.Builtin && e.isQuiet():
+			o.right = append(o.right, kindOf(change.Check()).String())
+		default:
+			o.effects = append(o.effects, e)
+		}
+	}
+	o.effects = lists.PutFirst(lists.PutFirst(o.effects, func(e effect) bool { return !e.isQuiet() }), effect.isHarmful)
+	return o
 }

@@ -20,7 +20,11 @@ const (
 	summaryLimit = 1_000_000
 )
 
-type markdown struct{ strings.Builder }
+type markdown struct {
+	strings.Builder
+	// folded counts the bytes inside details, which a reader sees only after a click.
+	folded int
+}
 
 var (
 	special   = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~$#!]")
@@ -48,6 +52,22 @@ func code(text string) string {
 		return fenceFor(text, 1) + " " + text + " " + fenceFor(text, 1)
 	}
 	return "`" + text + "`"
+}
+
+// codeList names the first few of some things, and counts the rest.
+func codeList(items []string, most int) string {
+	return words.List(lists.Map(items, codeName), "and", most)
+}
+
+func codeName(name string) string { return cellCode(clip(name)) }
+
+// clip shortens a name that no cluster would accept, so that one name cannot fill a report.
+func clip(text string) string {
+	const longest = 400
+	if short := fmt.Sprintf("%.*s", longest, text); short != text {
+		return short + "..."
+	}
+	return text
 }
 
 // cellCode is code for a table, where a bar ends the cell even inside a code span.
@@ -86,26 +106,35 @@ func (m *markdown) table(titles []string, rows [][]string) {
 // details folds content away under a summary, which must be our own words.
 func (m *markdown) details(summary string, fill func()) {
 	m.paragraph("<details><summary>%s</summary>", summary)
+	start, folded := m.Len(), m.folded
 	fill()
+	m.folded = folded + m.Len() - start
 	m.paragraph("</details>")
 }
 
+func (m *markdown) text() string { return WithoutCommands(strings.TrimRight(m.String(), "\n") + "\n") }
+
 func (m *markdown) flush(w io.Writer) error {
-	_, err := io.WriteString(w, WithoutCommands(strings.TrimRight(m.String(), "\n")+"\n"))
+	_, err := io.WriteString(w, m.text())
 	return err
+}
+
+func newReport() *markdown {
+	m := &markdown{}
+	m.paragraph("%s", Marker)
+	return m
 }
 
 // fit writes the first rendering that stays under a limit. Each gets the most items that a list may have,
 // and the last is tried with ever fewer.
 func fit(w io.Writer, limit int, renderings ...func(m *markdown, most int)) error {
 	for i, most := 0, 1000; ; i++ {
-		m := &markdown{}
-		m.paragraph("%s", Marker)
+		m := newReport()
 		if i >= len(renderings) {
 			most /= 2
 		}
 		renderings[min(i, len(renderings)-1)](m, most)
-		if m.Len() <= limit || most == 0 {
+		if len(m.text()) <= limit || most == 0 {
 			return m.flush(w)
 		}
 	}
@@ -117,18 +146,6 @@ func capped(items []string, most int) []string {
 		return append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
 	}
 	return items
-}
-
-func (m *markdown) findings(findings []lint.Finding, most int, whole bool) {
-	m.bullets(capped(lists.Map(copies(findings), func(group []lint.Finding) string {
-		f := group[0]
-		places := lists.Distinct(lists.Map(group, func(f lint.Finding) string { return code(place(f.File, f.Line)) }))
-		text := fmt.Sprintf("**%s** `%s` at %s: %s.", f.Severity, f.Rule, words.List(places, "and", 3), escape(strings.TrimSuffix(f.Summary, ".")))
-		if whole {
-			text += fmt.Sprintf(" %s<br>Fix: %s", escape(f.Detail+" "+f.Impact), escape(f.Fix))
-		}
-		return text
-	}), most))
 }
 
 func (m *markdown) skipped(skipped []lint.Skipped, most int) {

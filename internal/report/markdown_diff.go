@@ -3,113 +3,283 @@ package report
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/fluxhealth/flux-health/internal/compare"
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
+	"github.com/fluxhealth/flux-health/lint"
+	"github.com/fluxhealth/flux-health/shapes"
 )
 
-// MarkdownDiff writes the body of a pull request. To fit one, it first leaves out what did not change, and then sums up.
+// A body shows about a screen. With everything unfolded, one with a few effects is a few screens more.
+const (
+	shownGoal     = 2_500
+	goalPerEffect = 3_000
+	fewEffects    = 4
+)
+
+// brevity says how much a body says in the open: how many names in a list, and how many effects, waits or findings.
+type brevity struct {
+	names, items int
+	// byClass gives the states of each class a line of their own.
+	byClass bool
+}
+
+// depth says how much it folds away: how many names, edits and pieces of evidence in a list, and which tables.
+type depth struct {
+	names, edits, evidence     int
+	rows, stories, unreachable bool
+}
+
+// Both go from the most to the least.
+var (
+	brevities = []brevity{{4, 8, true}, {3, 8, false}, {2, 6, false}, {1, 4, false}, {1, 3, false}, {1, 2, false}}
+	ordinary  = depth{names: 5, edits: 2, evidence: 1, rows: true, stories: true}
+	depths    = []depth{
+		{names: 20, edits: 5, evidence: 8, rows: true, stories: true, unreachable: true},
+		{names: 10, edits: 3, evidence: 3, rows: true, stories: true},
+		ordinary,
+		{names: 3, edits: 1, evidence: 1, rows: true},
+		{names: 1, edits: 1, evidence: 1, rows: true},
+		{names: 3, edits: 1, evidence: 1},
+	}
+)
+
+type body struct {
+	*markdown
+	outline
+	open   brevity
+	folded depth
+	// most bounds the items that are folded away.
+	most int
+}
+
+// MarkdownDiff writes the body of a pull request. It says as much as fits the goals, and always fits GitHub's limit.
 func MarkdownDiff(w io.Writer, diff *compare.Diff, versions Versions) error {
-	render := func(whole bool, body func(*markdown, int)) func(*markdown, int) {
-		return func(m *markdown, most int) {
-			m.paragraph("## Health checks")
-			m.paragraph("%s", headline(diff, code))
-			body(m, most)
-			if len(diff.Added) > 0 {
-				m.paragraph("### New findings")
-				m.findings(diff.Added, most, whole)
-			}
-			if len(diff.Resolved) > 0 {
-				m.paragraph("### Resolved findings")
-				m.findings(diff.Resolved, most, false)
-			}
-			m.skipped(diff.Skipped, most)
-			m.credit(versions)
+	b := body{outline: outlineOf(diff), folded: ordinary, most: 1000}
+	try := func() *markdown {
+		b.markdown = newReport()
+		b.write(versions)
+		return b.markdown
+	}
+	for _, b.open = range brevities {
+		if m := try(); len(m.text())-m.folded < shownGoal {
+			break
 		}
 	}
-	changes := func(whole bool) func(*markdown, int) {
-		return render(whole, func(m *markdown, _ int) {
-			if !whole {
-				m.paragraph("To fit a pull request, this shows only the rows and stories that changed.")
+	for _, b.folded = range depths {
+		if m := try(); len(m.text()) < min(goalPerEffect*max(len(b.effects), fewEffects), bodyLimit) {
+			return m.flush(w)
+		}
+	}
+	with := func(folded depth) func(*markdown, int) {
+		return func(m *markdown, most int) {
+			b.markdown, b.folded, b.most, b.open.items = m, folded, most, min(b.open.items, most)
+			b.write(versions)
+		}
+	}
+	return fit(w, bodyLimit, with(ordinary), with(depth{names: 3, edits: 1}), with(depth{}))
+}
+
+// split returns the first items of a list, and the rest.
+func split[T any](items []T, n int) (first, rest []T) {
+	n = min(n, len(items))
+	return items[:n], items[n:]
+}
+
+// overflow folds away the items that there was no room to show.
+func overflow[T any](b body, items []T, noun string, write func([]T)) {
+	if len(items) == 0 {
+		return
+	}
+	b.details(words.Count(len(items), "more "+noun), func() {
+		listed, left := split(items, b.most)
+		if len(listed) > 0 {
+			write(listed)
+		}
+		if len(left) > 0 {
+			b.paragraph("There is no room for %d of them. `flux-health table --base` lists all in a terminal.", len(left))
+		}
+	})
+}
+
+func (b body) write(versions Versions) {
+	b.paragraph("%s", b.headline(codeName))
+	effects, moreEffects := split(b.effects, b.open.items)
+	b.writeEffects(effects)
+	overflow(b, moreEffects, "effect", b.writeEffects)
+	if len(b.Waits) > 0 {
+		b.paragraph("#### Waits and dependencies")
+	}
+	waits, moreWaits := split(b.Waits, b.open.items)
+	b.writeWaits(waits)
+	overflow(b, moreWaits, "change", b.writeWaits)
+	b.bullets(b.newKinds(func(kinds []string) string { return codeList(kinds, 2*b.open.names) }))
+	b.writeFindings()
+	b.skipped(b.Skipped, min(b.most, 2*b.folded.names))
+	b.credit(versions)
+}
+
+func (b body) who(owners []deployed) string {
+	return words.List(b.ownerNames(owners, codeName), "and", b.open.names)
+}
+
+func (b body) writeEffects(effects []effect) {
+	for _, e := range effects {
+		b.paragraph("#### %s: %s", escape(clip(words.Capital(e.subject))), e.happening())
+		b.changedRows(e)
+		text := "Affects " + b.who(e.owners())
+		var beyond []string
+		for _, part := range []named{{"dependant", e.dependants()}, {"Alert", e.alerts()}} {
+			if len(part.items) > 0 {
+				beyond = append(beyond, words.Count(len(part.items), part.title))
 			}
-			for _, change := range diff.Changes {
-				m.change(change, whole)
+		}
+		if beyond != nil {
+			text += ", with " + strings.Join(beyond, " and ")
+		}
+		b.paragraph("%s", strings.Join(append([]string{text + "."}, lists.Map(e.notes(), func(note string) string { return escape(clip(note)) })...), " "))
+		if b.folded.names > 0 {
+			summary := "Owners and edits"
+			if b.folded.rows && e.rows != nil {
+				summary = "Full table, owners and evidence"
 			}
+			b.details(summary, func() { b.inFull(e) })
+		}
+	}
+}
+
+func remarkCell(row foldedRow) string { return markdownMarks[row.changedMark()] + row.changedRemark() }
+
+// changedRows gives one line to the states, and one to the stories, that change in the same way.
+func (b body) changedRows(e effect) {
+	var lines [][]string
+	alike := func(row foldedRow) string {
+		if b.open.byClass {
+			return fmt.Sprintln(row.before, row.after, remarkCell(row), row.Shape.Class)
+		}
+		return fmt.Sprintln(row.before, row.after, remarkCell(row))
+	}
+	for _, group := range lists.GroupBy(e.keyRows(), alike) {
+		// A state just after an edit is the least telling one to name.
+		group = lists.PutFirst(group, func(row foldedRow) bool { return row.Shape.Class != shapes.Stale })
+		labels := lists.Distinct(lists.Map(group, func(row foldedRow) string { return row.Shape.Label }))
+		classes := lists.Distinct(lists.Map(group, func(row foldedRow) string { return string(row.Shape.Class) }))
+		states := fmt.Sprintf("%s (%s)", codeList(labels, b.open.names), strings.Join(classes, ", "))
+		lines = append(lines, []string{states, group[0].before, strong(group[0].after, true), remarkCell(group[0])})
+	}
+	for _, group := range lists.GroupBy(e.keyStories(), storyChange.ends) {
+		before, after, meaning := e.storyCells(group[0])
+		names := lists.Map(group, func(s storyChange) string { return "*" + escape(clip(s.name)) + "*" })
+		lines = append(lines, []string{words.List(names, "and", b.open.names), before, strong(after, true), meaning})
+	}
+	if lines != nil {
+		b.table([]string{"State or *story*", sideTitle("Before", e.Before), sideTitle("After", e.After), ""}, lines)
+	}
+}
+
+func (b body) inFull(e effect) {
+	edits, _ := split(e.clauseDiffs(), b.folded.edits)
+	for _, edit := range edits {
+		var lines []string
+		for _, line := range edit { // a code block does not wrap, and the change is often at a clause's end
+			sign := line[:2]
+			for _, part := range yamldoc.Fold(line[2:]) {
+				lines, sign = append(lines, sign+part), line[:2]+"  "
+			}
+		}
+		b.block("diff", lines)
+	}
+	parts := []string{"Written at: " + codeList(places(e.checks()), b.folded.names)}
+	if names := b.ownerNames(e.owners(), codeName); len(names) > b.open.names {
+		parts = append(parts, "Owners: "+words.List(names, "and", b.folded.names))
+	}
+	b.bullets(append(parts, lists.Map(e.affected(), func(part named) string { return part.title + ": " + codeList(part.items, b.folded.names) })...))
+	if b.folded.rows && e.rows != nil {
+		b.fullTable(e)
+	}
+	cited, _ := split(lists.Keep(e.keyRows(), func(row foldedRow) bool { return len(row.Shape.Evidence) > 0 }), b.folded.evidence)
+	b.bullets(lists.Map(cited, func(row foldedRow) string {
+		return fmt.Sprintf("%s: %s (%s)", stateCell(row), escape(row.Shape.Meaning), citation(row.Shape))
+	}))
+}
+
+func (b body) fullTable(e effect) {
+	text := escape(basis(e.Table.Table))
+	if len(e.changes) > 1 { // the others may differ in the rows that did not change
+		text += ", for example under " + codeName(e.first().Check().Owner.String())
+	}
+	rows := lists.Keep(e.rows, func(row foldedRow) bool {
+		return row.Reachable || b.folded.unreachable && row.changed() && !e.oneSided()
+	})
+	if len(rows) < len(e.rows) {
+		text = fmt.Sprintf("%s. Left out: %s %s.", strings.TrimSuffix(text, "."), words.Count(len(e.rows)-len(rows), "state"), unreachable)
+	}
+	b.paragraph("%s", text)
+	b.table([]string{"State", "Class", sideTitle("Before", e.Before), sideTitle("After", e.After), ""}, lists.Map(rows, func(row foldedRow) []string {
+		return []string{stateCell(row), string(row.Shape.Class), row.before, strong(row.after, row.changed()), remarkCell(row)}
+	}))
+	if len(e.stories) > 0 && b.folded.stories {
+		b.table([]string{"Story", "Before", "After"}, lists.Map(e.stories, func(story storyChange) []string {
+			before, after, _ := e.storyCells(story)
+			return []string{escape(story.name), before, strong(after, story.changed())}
+		}))
+	}
+}
+
+func (b body) writeWaits(changes []compare.WaitChange) {
+	if len(changes) == 0 {
+		return
+	}
+	cell := func(settings []compare.Setting) string {
+		return strings.Join(lists.Map(bySetting(settings), func(part named) string { return part.title + ": " + codeList(part.items, 2*b.open.names) }), "<br>")
+	}
+	b.table([]string{"Owner", "No longer", "Now"}, lists.Map(changes, func(change compare.WaitChange) []string {
+		who := b.who(ownersOf(change))
+		if change.WithOwner {
+			who += " (" + string(change.Status()) + ")"
+		}
+		return []string{who, cell(change.Removed), cell(change.Added)}
+	}))
+}
+
+// writeFindings shows new errors and warnings, and what was suppressed. The rest is folded away.
+func (b body) writeFindings() {
+	grave := lists.Keep(b.Added, func(f lint.Finding) bool { return f.Severity.AtLeast(lint.Warning) })
+	for _, part := range []struct {
+		title    string
+		findings []lint.Finding
+	}{{"New findings", grave}, {"Suppressed findings", b.Suppressed}} {
+		if len(part.findings) > 0 {
+			b.paragraph("#### %s", part.title)
+			first, rest := split(alikeFindings(part.findings), b.open.items)
+			b.findingLines(first)
+			overflow(b, rest, "finding", b.findingLines)
+		}
+	}
+	if len(b.Added) > 0 {
+		b.details("New findings in full, with fixes: "+tally(b.Added), func() {
+			b.bullets(capped(lists.Map(copies(byImportance(b.Added)), findingBullet), min(b.most, b.folded.names)))
 		})
 	}
-	return fit(w, bodyLimit, changes(true), changes(false), render(false, func(m *markdown, most int) {
-		m.paragraph("The tables are too long for a pull request. See one with `flux-health table --base REV --name NAME`.")
-		m.bullets(capped(lists.Map(diff.Changes, func(change compare.Change) string {
-			return fmt.Sprintf("%s on %s: %s, with another verdict on %s", code(subjectOf(change.Check())), owners(withCopies(change)),
-				change.Status(), words.Count(changedVerdicts(change), "state"))
-		}), most))
-	}))
-}
-
-func (m *markdown) change(change compare.Change, whole bool) {
-	m.paragraph("### %s: %s", escape(words.Capital(subjectOf(change.Check()))), change.Status())
-	m.paragraph("On %s, at %s.", owners(withCopies(change)), places(withCopies(change)))
-	var lines []string
-	for _, line := range clauseDiff(change) { // a code block does not wrap, and the change is often at a clause's end
-		sign := line[:2]
-		for _, part := range yamldoc.Fold(line[2:]) {
-			lines, sign = append(lines, sign+part), line[:2]+"  "
-		}
-	}
-	m.block("diff", lines)
-	if change.After != nil {
-		m.bullets(lists.Map(caveats(change.After), escape))
-	}
-	for _, table := range change.Tables {
-		m.paragraph("%s", escape(basis(table.Table)))
-		m.diffTable(table, whole)
-		m.diffStories(table, isAlerted(change), whole)
-	}
-	m.paragraph("**Blast radius**")
-	m.bullets(lists.Map(blastRadius(change), func(part radius) string {
-		if len(part.items) == 0 {
-			return part.title + ": none found"
-		}
-		return part.title + ": " + words.List(lists.Map(part.items, code), "and", 10)
-	}))
-}
-
-func (m *markdown) diffTable(table compare.Table, whole bool) {
-	rows := lists.Keep(diffRows(table), func(row diffRow) bool { return whole || row.changed })
-	if len(rows) == 0 {
-		m.paragraph("No verdict changes.")
-		return
-	}
-	titles := []string{"State", "Class", sideTitle("Before", table.Before), sideTitle("After", table.After), ""}
-	evidence := whole && table.Operator != ""
-	if evidence {
-		titles = append(titles, "Evidence")
-	}
-	m.table(titles, lists.Map(rows, func(row diffRow) []string {
-		cells := []string{cellCode(row.row.Shape.Label) + row.variant, string(row.row.Shape.Class), row.before, strong(row.after, row.changed), markdownMarks[row.mark()] + escape(row.remark())}
-		if evidence {
-			cells = append(cells, evidenceLinks(row.shapes))
-		}
-		return cells
-	}))
-	if whole && table.After.Rows != nil {
-		m.bullets(lists.Map(legend(lists.Map(rows, func(row diffRow) foldedRow { return foldedRow{Row: row.row} })), escape))
+	if len(b.Resolved) > 0 {
+		b.details("Resolved findings: "+tally(b.Resolved), func() {
+			b.bullets(capped(lists.Map(alikeFindings(b.Resolved), b.findingLine), min(b.most, 2*b.folded.names)))
+		})
 	}
 }
 
-func (m *markdown) diffStories(table compare.Table, alerted, whole bool) {
-	stories := lists.Keep(diffStories(table, alerted), func(story diffStory) bool { return whole || story.changed() })
-	if len(stories) == 0 {
-		return
+func (b body) findingLines(groups [][]lint.Finding) { b.bullets(lists.Map(groups, b.findingLine)) }
+
+func (b body) findingLine(group []lint.Finding) string {
+	f := group[0]
+	text := fmt.Sprintf("**%s** `%s` at %s: %s.", f.Severity, f.Rule, codeList(placesOf(group), b.open.names), escape(clip(strings.TrimSuffix(f.Summary, "."))))
+	if f.Suppression != "" {
+		text += " Reason: " + escape(clip(f.Suppression))
 	}
-	title := func(side string, s compare.Side) string {
-		return fmt.Sprintf("%s (timeout %s)", side, words.Duration(s.Timeout))
-	}
-	m.table([]string{"Story", title("Before", table.Before), title("After", table.After), ""}, lists.Map(stories, func(story diffStory) []string {
-		return []string{escape(story.name), story.before, strong(story.after, story.changed()), story.effect}
-	}))
+	return text
 }
 
 func strong(text string, is bool) string {

@@ -1,8 +1,8 @@
 package report
 
 import (
-	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -17,31 +17,43 @@ import (
 var markdownMarks = map[string]string{"!": "❌ ", "~": "⚠️ "}
 
 // MarkdownTables writes a truth table for each check or, where that would not fit a pull request, a line for each.
-func MarkdownTables(w io.Writer, report *lint.Report, versions Versions) error {
-	groups := sameTables(report.Checks)
+func MarkdownTables(w io.Writer, tables Tables, versions Versions) error {
+	all := tables.sheets()
 	render := func(body func(*markdown, int)) func(*markdown, int) {
 		return func(m *markdown, most int) {
-			m.paragraph("## Health checks: %d", len(report.Checks))
+			m.paragraph("## Health checks")
+			m.paragraph("%s", strings.TrimSpace(tables.summary()+" "+escape(tables.releases())))
 			body(m, most)
-			m.skipped(report.Skipped, most)
+			for _, part := range all.briefs {
+				m.paragraph("### %s", part.title)
+				m.bullets(capped(lists.Map(part.kinds, func(kind brief) string { return codeName(kind.name) + ": " + kind.text }), most))
+				if part.advice != "" {
+					m.paragraph("%s", escape(part.advice))
+				}
+			}
+			m.skipped(tables.Skipped, most)
 			m.credit(versions)
 		}
 	}
-	tables := func(evidence bool) func(*markdown, int) {
+	sheets := func(evidence bool) func(*markdown, int) {
 		return render(func(m *markdown, _ int) {
-			for _, group := range groups {
-				m.check(group, evidence)
+			for _, s := range all.sheets {
+				m.sheet(s, tables.mostOwners(), evidence)
 			}
 		})
 	}
-	return fit(w, bodyLimit, tables(true), tables(false), render(func(m *markdown, most int) {
+	return fit(w, bodyLimit, sheets(true), sheets(false), render(func(m *markdown, most int) {
 		m.paragraph("The tables are too long for a pull request. Narrow them with a path, `--name` or `--kind`.")
-		m.bullets(capped(lists.Map(groups, func(group []*lint.Check) string {
-			wrong := 0
-			for _, table := range group[0].Tables {
-				wrong += lists.Count(foldRows(table.Rows), func(row foldedRow) bool { return mark(row.Row) == "!" })
+		m.bullets(capped(lists.Map(all.sheets, func(s sheet) string {
+			text := codeName(s.subject(s.checks[0])) + " on " + owners(s.checks, 3)
+			if s.judge == byReadyExpr {
+				return text
 			}
-			return fmt.Sprintf("%s on %s: %s", code(subjectOf(group[0])), owners(group), words.Count(wrong, "wrong verdict"))
+			wrong := 0
+			for _, table := range s.checks[0].Tables {
+				wrong += lists.Count(foldRows(table.Rows), func(row foldedRow) bool { return isMisjudged(row.Row) })
+			}
+			return text + ": " + words.Count(wrong, "wrong verdict")
 		}), most))
 	}))
 }
@@ -50,57 +62,80 @@ func MarkdownTables(w io.Writer, report *lint.Report, versions Versions) error {
 func MarkdownKindTable(w io.Writer, check eval.Check, table lint.Table, timeout time.Duration, versions Versions) error {
 	var m markdown
 	m.clauses(check)
-	m.truthTable(check, table, timeout, true)
+	m.truthTable(check, table, false, true)
+	m.stories(play([]timedTable{{table, timeout}}))
 	m.credit(versions)
 	return m.flush(w)
 }
 
-func owners(checks []*lint.Check) string {
-	return words.List(lists.Distinct(lists.Map(checks, func(c *lint.Check) string { return code(inCluster(c.Owner, c.Cluster)) })), "and", 10)
+func owners(checks []*lint.Check, most int) string {
+	return codeList(lists.Distinct(lists.Map(checks, func(c *lint.Check) string { return inCluster(c.Owner, c.Cluster) })), most)
 }
 
-func places(checks []*lint.Check) string {
-	return words.List(lists.Distinct(lists.Map(checks, func(c *lint.Check) string { return code(place(c.File, c.Line)) })), "and", 10)
+func places(checks []*lint.Check) []string {
+	return lists.Distinct(lists.Map(checks, func(c *lint.Check) string { return place(c.File, c.Line) }))
 }
 
-func (m *markdown) check(group []*lint.Check, evidence bool) {
-	check := group[0]
-	m.paragraph("### %s", escape(subjectOf(check)))
-	m.paragraph("On %s, at %s.", owners(group), places(group))
-	m.clauses(check.Check)
-	m.bullets(lists.Map(caveats(check), escape))
-	for _, table := range check.Tables {
-		m.truthTable(check.Check, table, check.Timeout, evidence)
+func (m *markdown) sheet(s sheet, mostOwners int, evidence bool) {
+	check := s.checks[0]
+	m.paragraph("### %s", escape(s.subject(check)))
+	m.paragraph("On %s, at %s.", owners(s.checks, mostOwners), codeList(places(s.checks), mostOwners))
+	if s.judge == byReadyExpr {
+		m.block("text", []string{"readyExpr: " + oneLine(check.Current)})
+	} else {
+		m.clauses(check.Check)
+	}
+	m.bullets(lists.Map(s.caveats(), escape))
+	for i, table := range check.Tables {
+		if s.judge != byReadyExpr {
+			m.truthTable(check.Check, table, s.reachableOnly, evidence)
+			m.stories(s.stories(i))
+			continue
+		}
+		m.paragraph("%s", escape(basis(table)))
+		m.table(lists.Map(readyTitles, words.Capital), lists.Map(readyRows(table), func(row []string) []string {
+			return append([]string{cellCode(row[0])}, lists.Map(row[1:], escape)...)
+		}))
 	}
 }
 
 func (m *markdown) clauses(check eval.Check) {
-	m.block("text", lists.Map(clausesOf(check), func(clause eval.Clause) string { return string(clause) + ": " + oneLine(check.Text(clause)) }))
+	if clauses := clausesOf(check); len(clauses) > 0 {
+		m.block("text", lists.Map(clauses, func(clause eval.Clause) string { return string(clause) + ": " + oneLine(check.Text(clause)) }))
+	}
 }
 
-func (m *markdown) truthTable(check eval.Check, table lint.Table, timeout time.Duration, evidence bool) {
+func stateCell(row foldedRow) string {
+	return cellCode(row.Shape.Label) + strings.TrimRight(" "+escape(row.variant), " ")
+}
+
+func (m *markdown) truthTable(check eval.Check, table lint.Table, reachableOnly, evidence bool) {
 	m.paragraph("%s", escape(basis(table)))
-	clauses, rows := clausesOf(check), foldRows(table.Rows)
+	clauses := clausesOf(check)
+	rows, notes := rowsToShow(table, reachableOnly)
 	titles := slices.Concat([]string{"State", "Class"}, clauseTitles(clauses), []string{"Verdict", ""})
 	if evidence = evidence && table.Operator != ""; evidence {
 		titles = append(titles, "Evidence")
 	}
 	var body [][]string
 	for i, row := range rows {
-		if opensOtherSpec(rows, i) {
-			body = append(body, append([]string{"**" + words.Capital(otherSpec) + "**"}, make([]string, len(titles)-1)...))
+		if opensUnreachable(rows, i) {
+			body = append(body, append([]string{"**" + words.Capital(unreachable) + "**"}, make([]string, len(titles)-1)...))
 		}
-		cells := slices.Concat([]string{cellCode(row.Shape.Label) + row.variant, string(row.Shape.Class)}, markdownResult(clauses, row.Result))
+		cells := slices.Concat([]string{stateCell(row), string(row.Shape.Class)}, markdownResult(clauses, row.Result))
 		if cells = append(cells, markdownMarks[mark(row.Row)]+escape(remark(row.Row))); evidence {
-			cells = append(cells, evidenceLinks(row.shapes))
+			cells = append(cells, citation(row.Shape))
 		}
 		body = append(body, cells)
 	}
 	m.table(titles, body)
-	m.bullets(lists.Map(legend(rows), escape))
-	if len(table.Stories) > 0 {
-		m.paragraph("Stories, with timeout %s:", words.Duration(timeout))
-		m.bullets(lists.Distinct(lists.Map(table.Play(timeout), func(ending eval.Ending) string { return escape(words.Capital(ending.Story)) + ": " + outcome(ending) })))
+	m.bullets(lists.Map(notes, escape))
+}
+
+func (m *markdown) stories(played playedStories) {
+	if len(played.stories) > 0 {
+		m.paragraph("%s:", played.title)
+		m.bullets(lists.Map(played.stories, func(story playedStory) string { return escape(words.Capital(story.text)) }))
 	}
 }
 
@@ -118,27 +153,21 @@ func markdownResult(clauses []eval.Clause, result eval.Result) []string {
 	}), string(result.Verdict))
 }
 
-// evidenceLinks cites each shape of a row once, by its first evidence that has an address. A line number keeps the column narrow.
-func evidenceLinks(all []*shapes.Shape) string {
+// citation gives one link for a shape, by its file's name, and says whether the shape was also recorded in a cluster.
+func citation(shape *shapes.Shape) string {
 	var cited []string
-	recorded := false
-	for _, shape := range all {
-		for _, evidence := range shape.Evidence {
-			recorded = recorded || evidence.Grade == "recorded"
+	if i := slices.IndexFunc(shape.Evidence, func(evidence shapes.Evidence) bool { return evidence.URL != "" }); i >= 0 {
+		text := shape.Evidence[i].Grade
+		if text == "source" {
+			text = path.Base(shape.Evidence[i].Text)
 		}
-		i := slices.IndexFunc(shape.Evidence, func(evidence shapes.Evidence) bool { return evidence.URL != "" })
-		switch {
-		case i >= 0 && shape.Evidence[i].Grade == "source":
-			cited = append(cited, link("L"+shape.Evidence[i].Text[strings.LastIndexByte(shape.Evidence[i].Text, ':')+1:], shape.Evidence[i].URL))
-		case i >= 0:
-			cited = append(cited, link(shape.Evidence[i].Grade, shape.Evidence[i].URL))
-		case len(shape.Evidence) > 0 && !recorded:
-			cited = append(cited, shape.Evidence[0].Grade)
-		}
+		cited = append(cited, link(text, shape.Evidence[i].URL))
 	}
-	cited = lists.Distinct(cited)
-	if recorded {
+	if slices.ContainsFunc(shape.Evidence, func(evidence shapes.Evidence) bool { return evidence.Grade == "recorded" }) {
 		cited = append(cited, "recorded")
 	}
-	return strings.Join(cited, ", ")
+	if cited == nil && len(shape.Evidence) > 0 {
+		return shape.Evidence[0].Grade
+	}
+	return strings.Join(lists.Distinct(cited), ", ")
 }

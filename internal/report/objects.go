@@ -28,7 +28,7 @@ func (o Object) remark() string {
 	case o.Builtin:
 		return "no entry: kstatus"
 	case o.Gated:
-		return "generation gate: observedGeneration is behind"
+		return gated + ": observedGeneration is behind"
 	case o.Verdict == eval.Unknown:
 		return "still waiting"
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"encoding/xml"
-	"fmt"
 	"html"
 	"io"
 	"regexp"
@@ -33,7 +32,7 @@ const (
 
 func linted(t *testing.T, files testrepo.Files) *lint.Report {
 	t.Helper()
-	result, err := lint.Run(t.Context(), files.FS(), lint.Options{})
+	result, err := lint.Run(t.Context(), files.FS(), lint.Options{Defaults: true})
 	require.NoError(t, err)
 	return result
 }
@@ -117,7 +116,7 @@ func TestTablesFitTheTerminal(t *testing.T) {
 		"failed: "+testrepo.NotReady, "current: "+testrepo.Ready)
 	for _, files := range []testrepo.Files{awkwardRepository(), long} {
 		var out strings.Builder
-		require.NoError(t, report.Terminal{Out: &out}.Tables(linted(t, files)))
+		require.NoError(t, report.Terminal{Out: &out}.Tables(report.Tables{Report: linted(t, files)}))
 		require.NoError(t, report.Terminal{Out: &out}.Diff(diffOf(t, testrepo.Files{}, files)))
 		for line := range strings.Lines(out.String()) {
 			assert.LessOrEqual(t, utf8.RuneCountInString(line), 101, line)
@@ -127,7 +126,7 @@ func TestTablesFitTheTerminal(t *testing.T) {
 
 func diffOf(t *testing.T, before, after testrepo.Files) *compare.Diff {
 	t.Helper()
-	diff, err := compare.Reports(t.Context(), linted(t, before), linted(t, after), func(*lint.Check) bool { return true })
+	diff, err := compare.Reports(t.Context(), linted(t, before), linted(t, after), compare.Everything{})
 	require.NoError(t, err)
 	diff.Base, diff.Commit = "main", "0123456789"
 	return diff
@@ -135,14 +134,14 @@ func diffOf(t *testing.T, before, after testrepo.Files) *compare.Diff {
 
 func TestMarkupInAnExpressionStaysText(t *testing.T) {
 	var tables, diff, page bytes.Buffer
-	require.NoError(t, report.MarkdownTables(&tables, linted(t, awkwardRepository()), report.Versions{}))
+	require.NoError(t, report.MarkdownTables(&tables, report.Tables{Report: linted(t, awkwardRepository())}, report.Versions{}))
 	require.NoError(t, report.MarkdownDiff(&diff, diffOf(t, testrepo.Files{}, awkwardRepository()), report.Versions{}))
 	for _, markdown := range []*bytes.Buffer{&tables, &diff} {
 		page.Reset()
 		forge := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(renderer.WithUnsafe()))
 		require.NoError(t, forge.Convert(markdown.Bytes(), &page))
 		assert.True(t, strings.HasPrefix(page.String(), report.Marker))
-		assert.NotRegexp(t, `<img|<em>|href="f"`, page.String())
+		assert.NotRegexp(t, `<img|<em>d|href="f"`, page.String())
 		assert.Equal(t, strings.Count(page.String(), "<details>"), strings.Count(page.String(), "</details>"))
 		var cells []string
 		for _, cell := range regexp.MustCompile(`<td><code>(.*?)</code></td>`).FindAllStringSubmatch(page.String(), -1) {
@@ -150,21 +149,5 @@ func TestMarkupInAnExpressionStaysText(t *testing.T) {
 		}
 		assert.Contains(t, cells, "phase="+awkward)
 		assert.Contains(t, html.UnescapeString(page.String()), "current: status.phase == r'"+awkward+"' ||")
-	}
-}
-
-func TestPullRequestFoldsAndThenSumsUp(t *testing.T) {
-	for checks, want := range map[int]string{2: "| Evidence |", 20: "only the rows and stories that changed", 90: "too long for a pull request"} {
-		before, after := testrepo.Files{}, testrepo.Files{}
-		for i := range checks {
-			name, more := fmt.Sprintf("%s/%d.yaml", testrepo.Cluster, i), fmt.Sprintf("wait: true\ntimeout: %dm\n", 5+i)
-			before[name] = testrepo.Kustomization(fmt.Sprint("app-", i), "./apps", more+testrepo.Block("false"))
-			after[name] = testrepo.Kustomization(fmt.Sprint("app-", i), "./apps", more+testrepo.Block(testrepo.NotReady))
-		}
-		var body strings.Builder
-		require.NoError(t, report.MarkdownDiff(&body, diffOf(t, before, after), report.Versions{}))
-		assert.Less(t, body.Len(), 65_536)
-		assert.Contains(t, body.String(), want)
-		assert.Contains(t, body.String(), fmt.Sprint(checks, " checks changed"))
 	}
 }

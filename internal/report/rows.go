@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/lists"
@@ -29,23 +30,32 @@ type foldedRow struct {
 	lint.Row
 	shapes  []*shapes.Shape
 	variant string
+	// before and after are set in a comparison: each is a verdict, or why there is none. Row is then the later side.
+	before, after string
 }
 
 func foldRows(rows []lint.Row) []foldedRow {
-	groups := lists.GroupBy(rows, func(row lint.Row) string {
-		return fmt.Sprint(row.Shape.Label, row.Shape.Class, row.Result, row.Doubtful)
+	return foldAlike(lists.Map(rows, func(row lint.Row) foldedRow { return foldedRow{Row: row} }))
+}
+
+func foldAlike(rows []foldedRow) []foldedRow {
+	groups := lists.GroupBy(rows, func(row foldedRow) string {
+		return fmt.Sprintln(row.Shape.Label, row.Shape.Class, row.Result, row.Doubtful, row.before)
 	})
-	folded := lists.Map(groups, func(group []lint.Row) foldedRow {
+	folded := lists.Map(groups, func(group []foldedRow) foldedRow {
 		// It is marked as its most telling member would be.
-		best := slices.MinFunc(group, func(a, b lint.Row) int { return excuses(a) - excuses(b) })
-		return foldedRow{Row: best, shapes: lists.Map(group, func(row lint.Row) *shapes.Shape { return row.Shape })}
+		best := slices.MinFunc(group, func(a, b foldedRow) int { return excuses(a.Row) - excuses(b.Row) })
+		best.shapes = lists.Map(group, func(row foldedRow) *shapes.Shape { return row.Shape })
+		return best
 	})
 	slices.SortStableFunc(folded, func(a, b foldedRow) int { return byClass(a.Shape, b.Shape) })
 	for i, variant := range variants(lists.Map(folded, func(row foldedRow) *shapes.Shape { return row.Shape })) {
 		folded[i].variant = variant
 	}
-	return lists.PutFirst(folded, func(row foldedRow) bool { return row.Reachable })
+	return lists.PutFirst(folded, isReachable)
 }
+
+func isReachable(row foldedRow) bool { return row.Reachable }
 
 // variants tells apart the rows that have one label: each but the first gets its shape's name.
 func variants(rows []*shapes.Shape) []string {
@@ -100,7 +110,7 @@ func remark(row lint.Row) string {
 		parts = append(parts, "still waiting")
 	}
 	if row.Gated {
-		parts = append(parts, "generation gate")
+		parts = append(parts, gated)
 	}
 	if row.Shape.Unconfirmed {
 		parts = append(parts, "unconfirmed")
@@ -108,10 +118,18 @@ func remark(row lint.Row) string {
 	return strings.Join(parts, ", ")
 }
 
-const otherSpec = "other spec"
+// isMisjudged reports a verdict that misleads the wait, that can happen, and that an entry could put right.
+func isMisjudged(row lint.Row) bool {
+	return mark(row) == "!" || row.Mistake() == eval.Hollow && excuses(row) == 0 && !row.Doubtful
+}
 
-// opensOtherSpec reports the first of the rows that the checked objects cannot come to, which gets a heading.
-func opensOtherSpec(rows []foldedRow, i int) bool {
+const (
+	unreachable = "not reachable with your spec"
+	gated       = "old generation"
+)
+
+// opensUnreachable reports the first of the rows that the checked objects cannot come to, which gets a heading.
+func opensUnreachable(rows []foldedRow, i int) bool {
 	return !rows[i].Reachable && (i == 0 || rows[i-1].Reachable)
 }
 
@@ -123,9 +141,10 @@ func legend(rows []foldedRow) []string {
 			notes = append(notes, text)
 		}
 	}
-	note(func(row foldedRow) bool { return row.Gated }, "generation gate: status.observedGeneration is behind, so Flux runs no clause.")
-	note(func(row foldedRow) bool { return !row.Reachable }, otherSpec+": a state that the spec of the checked objects does not lead to.")
-	note(func(row foldedRow) bool { return strings.Contains(remark(row.Row), "looks healthy") }, "looks healthy: no expression can tell this state from a good one.")
+	note(func(row foldedRow) bool { return row.Gated }, gated+": status.observedGeneration is behind, so Flux runs no clause.")
+	note(func(row foldedRow) bool {
+		return !row.Doubtful && row.Mistake() != eval.Right && row.Shape.LooksLike != ""
+	}, "looks healthy: no expression can tell this state from a good one.")
 	return append(notes, causes(lists.Map(rows, func(row foldedRow) eval.Result { return row.Result }))...)
 }
 
@@ -133,7 +152,7 @@ func causes(results []eval.Result) []string {
 	var texts []string
 	for _, result := range results {
 		if result.Error != "" {
-			texts = append(texts, fmt.Sprintf("Unknown: %s errors with %q, and Flux keeps waiting.", cmp.Or(result.DecidedBy, "kstatus"), result.Error))
+			texts = append(texts, fmt.Sprintf("Unknown: %s errors with %q, and Flux keeps waiting.", cmp.Or(result.DecidedBy, "the built-in reader"), result.Error))
 		}
 	}
 	return lists.Distinct(texts)
@@ -144,15 +163,19 @@ func clausesOf(check eval.Check) []eval.Clause {
 	return slices.DeleteFunc(eval.Clauses(), func(clause eval.Clause) bool { return check.Text(clause) == "" })
 }
 
-// outcome words the end of a story.
-func outcome(ending eval.Ending) string {
+// outcome words the end of a story, which one or several timeouts led to.
+func outcome(ending eval.Ending, timeouts ...time.Duration) string {
 	switch {
 	case ending.Tolerated:
-		return "tolerated"
-	case ending.Outcome == eval.TimesOut:
-		return "times out after " + words.Duration(ending.After)
+		return "passes once it recovers"
+	case ending.Outcome == eval.TimesOut && timeouts != nil:
+		return "times out after " + durationSpan(timeouts)
 	}
 	return string(ending.Outcome)
+}
+
+func durationSpan(all []time.Duration) string {
+	return strings.Join(slices.Compact([]string{words.Duration(slices.Min(all)), words.Duration(slices.Max(all))}), " to ")
 }
 
 // isWelcome reports the end that a story should have: it passes if it ends well, and else does not.
@@ -192,24 +215,13 @@ func subjectOf(check *lint.Check) string {
 func caveats(check *lint.Check) []string {
 	var texts []string
 	if check.Invalid != "" {
-		texts = append(texts, "Flux refuses this entry: "+check.Invalid+".")
+		texts = append(texts, "Flux refuses it: "+check.Invalid+".")
 	}
 	if check.NeverRuns != "" {
 		texts = append(texts, "It never runs: "+check.NeverRuns+".")
 	}
 	if check.AsWritten != "" {
-		texts = append(texts, "Read as written, since "+check.AsWritten+".")
+		texts = append(texts, "Not built, since "+check.AsWritten+".")
 	}
 	return texts
-}
-
-// sameTables groups the checks whose tables and stories would read the same.
-func sameTables(checks []*lint.Check) [][]*lint.Check {
-	return lists.GroupBy(checks, func(c *lint.Check) string {
-		parts := []any{c.APIVersion, c.Kind, c.Check, c.Timeout, caveats(c)}
-		for _, table := range c.Tables {
-			parts = append(parts, basis(table), lists.Map(table.Rows, func(row lint.Row) bool { return row.Reachable }))
-		}
-		return fmt.Sprint(parts...)
-	})
 }

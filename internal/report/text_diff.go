@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/fluxhealth/flux-health/internal/compare"
@@ -10,55 +9,100 @@ import (
 	"github.com/fluxhealth/flux-health/lint"
 )
 
-// Diff writes what a change does to the checks.
+// mostInTerminal is how many owners, edits or names a list shows before it counts the rest.
+const mostInTerminal = 5
+
+// Diff writes what a change does to the waits.
 func (t Terminal) Diff(diff *compare.Diff) error {
 	return t.write(func(p *page) {
-		for _, change := range diff.Changes {
-			p.change(change)
+		o := outlineOf(diff)
+		for _, change := range o.Waits {
+			p.waitChange(change)
+		}
+		for _, e := range o.effects {
+			p.effect(e)
+		}
+		for _, text := range o.newKinds(someOf) {
+			p.paragraph("", text, plain)
+			p.line()
 		}
 		p.findingList("New findings:", diff.Added)
+		p.findingList("Suppressed findings:", diff.Suppressed)
 		p.findingList("Resolved findings:", diff.Resolved)
 		p.skipped(diff.Skipped)
-		p.paragraph("", headline(diff, func(name string) string { return name }), bold)
+		p.paragraph("", o.headline(asIs), bold)
 	})
 }
 
-func (p *page) change(change compare.Change) {
-	for _, one := range withCopies(change) {
-		p.paragraph("", fmt.Sprintf("%s: %s, on %s: %s", place(one.File, one.Line), subjectOf(one), inCluster(one.Owner, one.Cluster), change.Status()), bold)
+func asIs(text string) string { return text }
+
+func someOf(names []string) string { return words.List(names, "and", 2*mostInTerminal) }
+
+func (p *page) waitChange(change compare.WaitChange) {
+	p.placed(lists.Map(change.Waits(), func(w *lint.Wait) string {
+		return fmt.Sprintf("%s: %s: wait %s", place(w.File, w.Line), inCluster(w.Owner, w.Cluster), change.Status())
+	}), mostInTerminal)
+	for _, setting := range bySetting(change.Removed) {
+		p.paragraph("  - ", setting.title+": "+someOf(setting.items), red)
 	}
-	for _, line := range clauseDiff(change) {
-		p.paragraph("  "+line[:2], line[2:], map[byte]style{'-': red, '+': green}[line[0]])
+	for _, setting := range bySetting(change.Added) {
+		p.paragraph("  + ", setting.title+": "+someOf(setting.items), green)
 	}
-	if change.After != nil {
-		for _, caveat := range caveats(change.After) {
-			p.paragraph("  ", caveat, amber)
+	p.line()
+}
+
+func (p *page) effect(e effect) {
+	happening := e.happening()
+	p.placed(lists.Map(e.checks(), func(one *lint.Check) string {
+		return fmt.Sprintf("%s: %s, on %s: %s", place(one.File, one.Line), e.subject, inCluster(one.Owner, one.Cluster), happening)
+	}), mostInTerminal)
+	edits := e.clauseDiffs()
+	for i, lines := range edits[:min(len(edits), mostInTerminal)] {
+		if i > 0 {
+			p.line(cell{"  or", faint})
+		}
+		for _, line := range lines {
+			p.paragraph("  "+line[:2], line[2:], map[byte]style{'-': red, '+': green}[line[0]])
 		}
 	}
-	for _, table := range change.Tables {
+	if len(edits) > mostInTerminal {
+		p.line(cell{"  or " + words.Count(len(edits)-mostInTerminal, "other edit"), faint})
+	}
+	for _, note := range e.notes() {
+		p.paragraph("  ", note, amber)
+	}
+	if e.first().Builtin {
+		p.comparison(e, e.keyRows(), e.keyStories())
+	} else {
+		p.comparison(e, lists.Keep(e.rows, func(row foldedRow) bool { return row.Reachable || row.changed() && !e.oneSided() }), e.stories)
+	}
+	for _, part := range e.affected() {
+		p.paragraph("  ", part.title+": "+someOf(part.items), plain)
+	}
+	p.line()
+}
+
+func (p *page) comparison(e effect, rows []foldedRow, stories []storyChange) {
+	p.line()
+	if len(rows) > 0 {
+		p.paragraph("  ", basis(e.Table.Table), plain)
+		titles := heading("", "state", "class", sideTitle("before", e.Before), "", sideTitle("after", e.After), "")
+		p.grid("  ", append([][]cell{titles}, lists.Map(rows, func(row foldedRow) []cell {
+			sign := markStyles[row.changedMark()]
+			return []cell{
+				{row.changedMark(), sign}, {row.Shape.Label + row.variant, plain}, {string(row.Shape.Class), plain}, {row.before, verdictStyles[row.before]},
+				arrow(row.changed()), {row.after, verdictStyles[row.after]}, {row.changedRemark(), sign},
+			}
+		})...))
 		p.line()
-		p.paragraph("  ", basis(table.Table), plain)
-		grid := [][]cell{heading("", "state", "class", sideTitle("before", table.Before), "", sideTitle("after", table.After), "")}
-		for _, row := range diffRows(table) {
-			sign := markStyles[row.mark()]
-			grid = append(grid, []cell{
-				{row.mark(), sign}, {row.row.Shape.Label + row.variant, plain}, {string(row.row.Shape.Class), plain}, {row.before, verdictStyles[row.before]},
-				arrow(row.changed), {row.after, verdictStyles[row.after]}, {row.remark(), sign},
-			})
-		}
-		p.grid("  ", grid)
-		if stories := diffStories(table, isAlerted(change)); len(stories) > 0 {
-			p.line()
-			p.grid("     ", append([][]cell{heading("story", "before", "", "after", "")}, lists.Map(stories, func(story diffStory) []cell {
-				return []cell{{story.name, plain}, {story.before, plain}, arrow(story.changed()), {story.after, plain}, {story.effect, bold}}
-			})...))
-		}
 	}
-	p.line()
-	for _, part := range blastRadius(change) {
-		p.paragraph("  ", part.title+": "+cmp.Or(words.List(part.items, "and", 10), "none found"), plain)
+	if len(stories) > 0 {
+		p.grid("     ", append([][]cell{heading("story", "before", "", "after", "")}, lists.Map(stories, func(story storyChange) []cell {
+			before, after, meaning := e.storyCells(story)
+			return []cell{{story.name, plain}, {before, plain}, arrow(story.changed()), {after, plain}, {meaning, bold}}
+		})...))
+		p.line()
 	}
-	p.line()
 }
 
 func arrow(changed bool) cell {
@@ -73,8 +117,12 @@ func (p *page) findingList(title string, findings []lint.Finding) {
 		return
 	}
 	p.line(cell{title, bold})
-	for _, f := range atOnePlace(findings) {
-		p.paragraph("  ", fmt.Sprintf("%s: %s: %s [%s]", place(f.File, f.Line), f.Severity, f.Summary, f.Rule), plain)
+	for _, group := range alikeFindings(findings) {
+		f := group[0]
+		p.paragraph("  ", fmt.Sprintf("%s: %s: %s [%s]", words.List(placesOf(group), "and", 3), f.Severity, f.Summary, f.Rule), plain)
+		if f.Suppression != "" {
+			p.paragraph("    ", "reason: "+f.Suppression, faint)
+		}
 	}
 	p.line()
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/lists"
-	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -15,35 +14,73 @@ const signs = "* decided the verdict.  ! wrong for the class.  ~ wrong, but at m
 var markStyles = map[string]style{"!": red, "~": amber, "?": blue}
 
 // Tables writes a truth table for each check, once for all its copies.
-func (t Terminal) Tables(report *lint.Report) error {
+func (t Terminal) Tables(tables Tables) error {
 	return t.write(func(p *page) {
-		for _, group := range sameTables(report.Checks) {
-			check := group[0]
-			for _, one := range group {
-				p.paragraph("", fmt.Sprintf("%s: %s, on %s", place(one.File, one.Line), subjectOf(one), inCluster(one.Owner, one.Cluster)), bold)
+		all := tables.sheets()
+		for _, s := range all.sheets {
+			p.sheet(s, tables.mostOwners())
+		}
+		for _, part := range all.briefs {
+			p.paragraph("", part.title, bold)
+			for _, kind := range part.kinds {
+				p.paragraph("  ", kind.name+": "+kind.text, plain)
 			}
-			p.clauses("  ", check.Check)
-			for _, caveat := range caveats(check) {
-				p.paragraph("  ", caveat, amber)
-			}
-			for _, table := range check.Tables {
-				p.line()
-				p.table(check.Check, table, check.Timeout)
-			}
+			p.paragraph("  ", part.advice, faint)
 			p.line()
 		}
-		p.skipped(report.Skipped)
-		if len(report.Checks) > 0 {
+		p.skipped(tables.Skipped)
+		if len(all.sheets) > 0 {
 			p.paragraph("", signs, faint)
 		}
-		p.line(cell{words.Count(len(report.Checks), "check") + ".", bold})
+		p.paragraph("", tables.releases(), plain)
+		p.paragraph("", tables.summary(), bold)
 	})
+}
+
+// placed heads a table with a line for each of the first few owners that it stands for.
+func (p *page) placed(lines []string, most int) {
+	first, rest := split(lines, most)
+	for _, line := range first {
+		p.paragraph("", line, bold)
+	}
+	if len(rest) > 0 {
+		p.line(cell{fmt.Sprintf("and %d more, of %d owners in all", len(rest), len(lines)), bold})
+	}
+}
+
+func (p *page) sheet(s sheet, mostOwners int) {
+	check := s.checks[0]
+	p.placed(lists.Map(s.checks, func(one *lint.Check) string {
+		return fmt.Sprintf("%s: %s, on %s", place(one.File, one.Line), s.subject(one), inCluster(one.Owner, one.Cluster))
+	}), mostOwners)
+	if s.judge == byReadyExpr {
+		p.paragraph("  readyExpr: ", oneLine(check.Current), plain)
+	} else {
+		p.clauses("  ", check.Check)
+	}
+	for _, caveat := range s.caveats() {
+		p.paragraph("  ", caveat, amber)
+	}
+	for i, table := range check.Tables {
+		p.line()
+		if s.judge != byReadyExpr {
+			p.table(check.Check, table, s.reachableOnly)
+			p.stories(s.stories(i))
+			continue
+		}
+		p.paragraph("  ", basis(table), plain)
+		p.grid("     ", append([][]cell{heading(readyTitles...)}, lists.Map(readyRows(table), func(row []string) []cell {
+			return lists.Map(row, func(text string) cell { return cell{text, plain} })
+		})...))
+	}
+	p.line()
 }
 
 // KindTable writes the table of a check that belongs to no repository.
 func (t Terminal) KindTable(check eval.Check, table lint.Table, timeout time.Duration) error {
 	return t.write(func(p *page) {
-		p.table(check, table, timeout)
+		p.table(check, table, false)
+		p.stories(play([]timedTable{{table, timeout}}))
 		p.line()
 		p.paragraph("", signs, faint)
 	})
@@ -55,34 +92,34 @@ func (p *page) clauses(indent string, check eval.Check) {
 	}
 }
 
-func (p *page) table(check eval.Check, table lint.Table, timeout time.Duration) {
+func (p *page) table(check eval.Check, table lint.Table, reachableOnly bool) {
 	p.paragraph("  ", basis(table), plain)
-	clauses, rows := clausesOf(check), foldRows(table.Rows)
+	clauses := clausesOf(check)
+	rows, notes := rowsToShow(table, reachableOnly)
 	grid := [][]cell{append(append(heading("", "state", "class"), clauseHeading(clauses)...), heading("verdict", "")...)}
 	for i, row := range rows {
-		if opensOtherSpec(rows, i) {
+		if opensUnreachable(rows, i) {
 			grid = append(grid, make([]cell, len(grid[0])))
-			grid[len(grid)-1][1] = cell{otherSpec + ":", bold}
+			grid[len(grid)-1][1] = cell{unreachable + ":", bold}
 		}
 		sign := mark(row.Row)
 		cells := []cell{{sign, markStyles[sign]}, {row.Shape.Label + row.variant, plain}, {string(row.Shape.Class), plain}}
 		grid = append(grid, append(append(cells, resultCells(clauses, row.Result)...), cell{remark(row.Row), markStyles[sign]}))
 	}
 	p.grid("  ", grid)
-	for _, note := range legend(rows) {
+	for _, note := range notes {
 		p.paragraph("  ", note, faint)
 	}
-	if len(table.Stories) == 0 {
+}
+
+func (p *page) stories(played playedStories) {
+	if len(played.stories) == 0 {
 		return
 	}
 	p.line()
-	p.line(cell{"  Stories, with timeout " + words.Duration(timeout), plain})
-	said := map[string]bool{}
-	for i, ending := range table.Play(timeout) {
-		if text := ending.Story + ": " + outcome(ending); !said[text] {
-			said[text] = true
-			p.paragraph("    ", text, map[bool]style{false: amber}[isWelcome(table.Stories[i], ending)])
-		}
+	p.line(cell{"  " + played.title, plain})
+	for _, story := range played.stories {
+		p.paragraph("    ", story.text, map[bool]style{false: amber}[story.isWelcome])
 	}
 }
 

@@ -1,0 +1,114 @@
+// Package compare sets the report on a work tree beside the one on a base revision.
+package compare
+
+import (
+	"context"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+// Diff is what a change does to a repository's waits.
+type Diff struct {
+	// Base is the revision as the user named it, and Commit what was read.
+	Base, Commit string
+	// Changes are those to entries, of which Unchanged do as they did. Defaults are those to waited kinds with no entry.
+	Changes, Defaults []Change
+	Unchanged         int
+	Waits             []WaitChange
+	FindingChanges
+	Skipped []lint.Skipped
+	// Clusters counts those of the work tree.
+	Clusters int
+}
+
+// Filter says what was asked for.
+type Filter interface {
+	KeepsCheck(*lint.Check) bool
+	KeepsWait(lint.Wait) bool
+	KeepsFinding(lint.Finding) bool
+}
+
+// Everything is the Filter that keeps all.
+type Everything struct{}
+
+// KeepsCheck returns true.
+func (Everything) KeepsCheck(*lint.Check) bool { return true }
+
+// KeepsWait returns true.
+func (Everything) KeepsWait(lint.Wait) bool { return true }
+
+// KeepsFinding returns true.
+func (Everything) KeepsFinding(lint.Finding) bool { return true }
+
+// Status says what became of an entry, a waited kind or a wait.
+type Status string
+
+// The statuses.
+const (
+	Added   Status = "added"
+	Changed Status = "changed"
+	Removed Status = "removed"
+)
+
+func statusOf[T any](before, after *T) Status {
+	switch {
+	case before == nil:
+		return Added
+	case after == nil:
+		return Removed
+	}
+	return Changed
+}
+
+// revision is one of the two reports, by owner.
+type revision struct {
+	*lint.Report
+	entries map[identity][]*lint.Check
+	waits   map[identity]*lint.Wait
+}
+
+func index(report *lint.Report) revision {
+	r := revision{report, map[identity][]*lint.Check{}, map[identity]*lint.Wait{}}
+	for _, check := range report.Checks {
+		r.entries[ofCheck(check)] = append(r.entries[ofCheck(check)], check)
+	}
+	for _, wait := range r.allWaits() {
+		r.waits[ofWait(wait)] = wait
+	}
+	return r
+}
+
+func (r revision) allWaits() []*lint.Wait {
+	all := make([]*lint.Wait, len(r.Waits))
+	for i := range all {
+		all[i] = &r.Waits[i]
+	}
+	return all
+}
+
+type comparison struct {
+	lineage
+	before, after revision
+	filter        Filter
+	// spellings and tables remember what thousands of owners in a fleet have in common.
+	spellings map[string]string
+	tables    map[*lint.Row]tablePrint
+}
+
+// Reports compares two reports that were made with Options.Defaults.
+func Reports(ctx context.Context, before, after *lint.Report, filter Filter) (*Diff, error) {
+	c := comparison{trace(before, after), index(before), index(after), filter, map[string]string{}, map[*lint.Row]tablePrint{}}
+	found := c.findings(before, after)
+	diff := &Diff{Skipped: after.Skipped, Clusters: len(after.Clusters), Waits: c.waitChanges(), FindingChanges: FindingChanges{
+		Added:      lists.Keep(found.Added, filter.KeepsFinding),
+		Resolved:   lists.Keep(found.Resolved, filter.KeepsFinding),
+		Suppressed: lists.Keep(found.Suppressed, filter.KeepsFinding),
+	}}
+	var err error
+	if diff.Changes, diff.Unchanged, err = c.changes(ctx, c.alignChecks(before.Checks, after.Checks), false); err != nil {
+		return nil, err
+	}
+	diff.Defaults, _, err = c.changes(ctx, lists.Without(c.alignChecks(before.Defaults, after.Defaults), c.tradesWithEntry), true)
+	return diff, err
+}

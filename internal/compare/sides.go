@@ -1,0 +1,176 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/lint"
+	"github.com/fluxhealth/flux-health/shapes"
+)
+
+// Table is one kind's shapes and stories, before and after.
+type Table struct {
+	lint.Table
+	Before, After Side
+}
+
+// Judge is what gives the verdicts on one side of a change.
+type Judge string
+
+// The judges. The last two give no verdict.
+const (
+	Expressions Judge = "expressions"
+	Builtin     Judge = "built-in"
+	NotChecked  Judge = "not checked"
+	Refused     Judge = "refused"
+)
+
+// Side holds the rows and the endings in the order of the table's, or none where the Judge gives no verdict.
+type Side struct {
+	Judge   Judge
+	Timeout time.Duration
+	Rows    []eval.Row
+	Endings []eval.Ending
+}
+
+// Verdict returns the verdict of a row, or else what stands in for one.
+func (s Side) Verdict(row int) string {
+	if s.Rows == nil {
+		return string(s.Judge)
+	}
+	return string(s.Rows[row].Verdict)
+}
+
+// standing is what one revision has of a changed check's owner.
+type standing struct {
+	// check is nil in the revision that lacks it, and other is then the one from the revision that has it.
+	check, other *lint.Check
+	exists       bool
+	entries      []*lint.Check
+	wait         *lint.Wait
+}
+
+func (c comparison) standings(both [2]*lint.Check) (before, after standing) {
+	var old, now identity
+	existed, exists := true, true
+	switch {
+	case both[0] == nil:
+		now = ofCheck(both[1])
+		old, existed = c.previous[now]
+	case both[1] == nil:
+		old = ofCheck(both[0])
+		now, exists = c.next[old]
+	default:
+		old, now = ofCheck(both[0]), ofCheck(both[1])
+	}
+	return standing{both[0], both[1], existed, c.before.entries[old], c.before.waits[old]},
+		standing{both[1], both[0], exists, c.after.entries[now], c.after.waits[now]}
+}
+
+// entryFor returns the owner's entry for a kind or, failing that, for its whole group.
+func (s standing) entryFor(kind schema.GroupKind) *lint.Check {
+	for _, wanted := range []schema.GroupKind{kind, {Group: kind.Group}} {
+		if i := slices.IndexFunc(s.entries, func(entry *lint.Check) bool { return kindOf(entry) == wanted }); i >= 0 {
+			return s.entries[i]
+		}
+	}
+	return nil
+}
+
+// judgeOf says what judges a kind, with the entry if one does.
+func (s standing) judgeOf(kind schema.GroupKind) (Judge, *lint.Check) {
+	entry := s.entryFor(kind)
+	if slices.Contains(s.entries, s.check) && s.check.Kind != "" { // it may be the second for its kind
+		entry = s.check
+	}
+	isWaited := s.wait != nil && slices.Contains(s.wait.Kinds, kind.String())
+	// The walk does not see what a chart makes, nor whether a patch wires a file that it could not build.
+	mayBeWaited := s.wait != nil && s.wait.Partial || s.exists && s.check == nil && s.other.AsWritten != "" && s.other.Current != ""
+	switch {
+	case entry != nil && entry.Invalid != "":
+		return Refused, nil
+	case entry != nil && entry.NeverRuns == "":
+		return Expressions, entry
+	case isWaited || entry == nil && mayBeWaited:
+		return Builtin, nil
+	}
+	return NotChecked, nil
+}
+
+func (s standing) timeout() time.Duration {
+	if s.check == nil && s.wait != nil && s.wait.Timeout > 0 {
+		return s.wait.Timeout
+	}
+	return cmp.Or(s.check, s.other).Timeout
+}
+
+func tablesOf(ctx context.Context, change Change, before, after standing) ([]Table, error) {
+	own := change.Check().Tables
+	if own == nil && change.Before != nil {
+		own = change.Before.Tables
+	}
+	var tables []Table
+	for _, one := range own {
+		table := Table{Table: withOldProbes(one, change.Before)}
+		var err error
+		if table.Before, err = before.side(ctx, table.Table); err != nil {
+			return nil, err
+		}
+		if table.After, err = after.side(ctx, table.Table); err != nil {
+			return nil, err
+		}
+		tables = append(tables, table)
+	}
+	return tables, nil
+}
+
+func tableFor(check *lint.Check, kind string) (lint.Table, bool) {
+	if check != nil {
+		if i := slices.IndexFunc(check.Tables, func(table lint.Table) bool { return table.Kind == kind }); i >= 0 {
+			return check.Tables[i], true
+		}
+	}
+	return lint.Table{}, false
+}
+
+// withOldProbes adds the probes that only the old clauses gave, without which a test that was deleted would change no row.
+func withOldProbes(table lint.Table, before *lint.Check) lint.Table {
+	if old, found := tableFor(before, table.Kind); found && table.Operator == "" && old.Operator == "" {
+		table.Rows = slices.Concat(table.Rows, lists.Without(old.Rows, func(row lint.Row) bool {
+			return slices.ContainsFunc(table.Rows, func(kept lint.Row) bool { return kept.Shape.Label == row.Shape.Label })
+		}))
+	}
+	return table
+}
+
+// side judges a table's shapes, and plays its stories, as the owner does in one revision.
+func (s standing) side(ctx context.Context, table lint.Table) (Side, error) {
+	judge, entry := s.judgeOf(schema.GroupKind{Group: kindOf(cmp.Or(s.check, s.other)).Group, Kind: table.Kind})
+	side, all := Side{Judge: judge, Timeout: s.timeout()}, lists.Map(table.Rows, func(row lint.Row) *shapes.Shape { return row.Shape })
+	switch judge {
+	case Builtin:
+		side.Rows = eval.BuiltinTable(all)
+	case Expressions:
+		var err error
+		if side.Rows, err = entry.Judge(ctx, all); err != nil {
+			return side, fmt.Errorf("%s:%d: %w", entry.File, entry.Line, err)
+		}
+	default:
+		return side, nil
+	}
+	// A revision's own table plays under that revision's feature gates.
+	player, found := tableFor(s.check, table.Kind)
+	if !found {
+		player = table
+	}
+	player.Stories, player.Rows = table.Stories, lists.Map(side.Rows, func(row eval.Row) lint.Row { return lint.Row{Row: row} })
+	side.Endings = player.Play(side.Timeout)
+	return side, nil
+}

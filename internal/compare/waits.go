@@ -1,0 +1,119 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/words"
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+// WaitChange is a change to what an owner waits for, depends on, or allows as its timeout.
+type WaitChange struct {
+	// Before is nil where the owner neither waited nor depended on anything, and After where it no longer does.
+	Before, After *lint.Wait
+	// WithOwner reports that the owner itself was added or removed.
+	WithOwner bool
+	// Copies are other owners' waits that changed in just the same way.
+	Copies         []*lint.Wait
+	Removed, Added []Setting
+}
+
+// Status says what became of the wait.
+func (c WaitChange) Status() Status { return statusOf(c.Before, c.After) }
+
+// Waits lists each wait with this change, as it is or, if it was removed, as it was.
+func (c WaitChange) Waits() []*lint.Wait {
+	return append([]*lint.Wait{cmp.Or(c.After, c.Before)}, c.Copies...)
+}
+
+// Setting is one fact about a wait. A key with several values has a Setting for each.
+type Setting struct {
+	Key   Key    `json:"key"`
+	Value string `json:"value"`
+}
+
+// Key names a Setting.
+type Key string
+
+// The keys. Those that a manifest has are spelt as it does.
+const (
+	KeyWait        Key = "wait"
+	KeyList        Key = "healthChecks"
+	KeyIgnoredList Key = "ignoredHealthChecks"
+	KeyRelease     Key = "release"
+	KeyKinds       Key = "kinds"
+	KeyTimeout     Key = "timeout"
+	KeyDependsOn   Key = "dependsOn"
+	KeyReadyExpr   Key = "readyExpr"
+)
+
+const releaseKind = "HelmRelease"
+
+func settings(w *lint.Wait) []Setting {
+	if w == nil {
+		return nil
+	}
+	var all []Setting
+	add := func(key Key, values ...string) {
+		for _, value := range values {
+			all = append(all, Setting{key, value})
+		}
+	}
+	switch listed := lists.Map(w.Listed, lint.Ref.String); {
+	case w.Owner.Kind == releaseKind:
+		add(KeyRelease, w.Wiring)
+	case w.All:
+		add(KeyWait, "true")
+		add(KeyIgnoredList, listed...)
+	default:
+		add(KeyList, listed...)
+	}
+	add(KeyKinds, w.Kinds...)
+	if w.Active && w.Timeout > 0 {
+		add(KeyTimeout, words.Duration(w.Timeout))
+	}
+	add(KeyDependsOn, lists.Map(w.DependsOn, lint.Ref.String)...)
+	for i, text := range w.ReadyExprs {
+		if text != "" {
+			add(KeyReadyExpr, text+" on "+w.DependsOn[i].Key())
+		}
+	}
+	return lists.Distinct(all)
+}
+
+// missingFrom returns the settings of one wait that the other lacks. A build that breaks does not take its kinds away.
+func missingFrom(other, w *lint.Wait) []Setting {
+	lostSight := w != nil && other != nil && other.Partial && !w.Partial && w.All
+	has := map[Setting]bool{}
+	for _, setting := range settings(other) {
+		has[setting] = true
+	}
+	return lists.Without(settings(w), func(setting Setting) bool { return has[setting] || lostSight && setting.Key == KeyKinds })
+}
+
+func (c comparison) waitChanges() []WaitChange {
+	var changes []WaitChange
+	seen := map[string]int{}
+	for _, both := range align(c.before.allWaits(), c.after.allWaits(), func(w *lint.Wait) identity { return c.follow(ofWait(w)) }, ofWait) {
+		change := WaitChange{Before: both[0], After: both[1], Removed: missingFrom(both[1], both[0]), Added: missingFrom(both[0], both[1])}
+		wait := cmp.Or(both[1], both[0])
+		_, wasHere := c.previous[ofWait(wait)]
+		_, remains := c.next[ofWait(wait)]
+		change.WithOwner = change.Before == nil && !wasHere || change.After == nil && !remains
+		// Every release waits, so one that comes or goes is news only for its dependencies.
+		if len(change.Removed)+len(change.Added) == 0 || change.WithOwner && wait.Owner.Kind == releaseKind && len(wait.DependsOn) == 0 ||
+			!slices.ContainsFunc(both[:], func(w *lint.Wait) bool { return w != nil && c.filter.KeepsWait(*w) }) {
+			continue
+		}
+		key := fmt.Sprintf("%s %t %q %q", change.Status(), change.WithOwner, change.Removed, change.Added)
+		if i, isCopy := seen[key]; isCopy {
+			changes[i].Copies = append(changes[i].Copies, wait)
+			continue
+		}
+		seen[key], changes = len(changes), append(changes, change)
+	}
+	return changes
+}

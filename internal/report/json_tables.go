@@ -1,0 +1,202 @@
+package report
+
+import (
+	"io"
+	"time"
+
+	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/compare"
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/words"
+	"github.com/fluxhealth/flux-health/lint"
+	"github.com/fluxhealth/flux-health/shapes"
+)
+
+type jsonCheck struct {
+	Owner      lint.Ref `json:"owner"`
+	Cluster    string   `json:"cluster"`
+	File       string   `json:"file"`
+	Line       int      `json:"line"`
+	APIVersion string   `json:"apiVersion"`
+	Kind       string   `json:"kind"`
+	eval.Check
+	Timeout    string         `json:"timeout"`
+	Wiring     string         `json:"wiring"`
+	NeverRuns  string         `json:"neverRuns"`
+	Invalid    string         `json:"invalid"`
+	AsWritten  string         `json:"asWritten"`
+	Objects    []lint.Ref     `json:"objects"`
+	Dependants []lint.Ref     `json:"dependants"`
+	Alerts     []lint.Ref     `json:"alerts"`
+	Operators  []jsonOperator `json:"operators"`
+	Rows       []jsonRow      `json:"rows"`
+	Stories    []jsonStory    `json:"stories"`
+	Flux       string         `json:"flux"`
+	FluxFrom   string         `json:"fluxFrom"`
+}
+
+type jsonOperator struct {
+	Kind    string `json:"kind"`
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	From    string `json:"from"`
+}
+
+type jsonRow struct {
+	Shape string       `json:"shape"`
+	State string       `json:"state"`
+	Class shapes.Class `json:"class"`
+	eval.Result
+	Mistake   eval.Mistake `json:"mistake"`
+	Reachable bool         `json:"reachable"`
+	Doubtful  bool         `json:"doubtful"`
+}
+
+type jsonStory struct {
+	Kind    string       `json:"kind"`
+	Name    string       `json:"name"`
+	Outcome eval.Outcome `json:"outcome"`
+	After   string       `json:"after"`
+	Shape   string       `json:"shape"`
+}
+
+func jsonRows(table lint.Table) []jsonRow {
+	return lists.Map(table.Rows, func(row lint.Row) jsonRow {
+		return jsonRow{row.Shape.ID, row.Shape.Label, row.Shape.Class, row.Result, row.Mistake(), row.Reachable, row.Doubtful}
+	})
+}
+
+func jsonStories(table lint.Table, timeout time.Duration) []jsonStory {
+	return lists.Map(table.Play(timeout), func(e eval.Ending) jsonStory {
+		story := jsonStory{Kind: table.Kind, Name: e.Story, Outcome: e.Outcome, After: words.Duration(e.After)}
+		if e.Shape != nil {
+			story.Shape = e.Shape.ID
+		}
+		return story
+	})
+}
+
+func toJSONCheck(c *lint.Check) *jsonCheck {
+	if c == nil {
+		return nil
+	}
+	out := &jsonCheck{
+		Owner: c.Owner, Cluster: c.Cluster, File: c.File, Line: c.Line, APIVersion: c.APIVersion, Kind: c.Kind, Check: c.Check,
+		Timeout: words.Duration(c.Timeout), Wiring: c.Wiring, NeverRuns: c.NeverRuns, Invalid: c.Invalid, AsWritten: c.AsWritten,
+		Objects: orEmpty(c.Objects), Dependants: orEmpty(c.Dependants), Alerts: orEmpty(c.Alerts),
+		Operators: []jsonOperator{}, Rows: []jsonRow{}, Stories: []jsonStory{}, Flux: c.Flux.Version, FluxFrom: c.Flux.From,
+	}
+	for _, table := range c.Tables {
+		out.Rows, out.Stories = append(out.Rows, jsonRows(table)...), append(out.Stories, jsonStories(table, c.Timeout)...)
+		if table.Operator != "" {
+			out.Operators = append(out.Operators, jsonOperator{table.Kind, table.Operator, table.Version.Version, table.Version.From})
+		}
+	}
+	return out
+}
+
+// toJSONReadyExpr calls no verdict a mistake, since a readyExpr may ask for something other than health.
+func toJSONReadyExpr(c *lint.Check) *jsonCheck {
+	out := toJSONCheck(c)
+	for i := range out.Rows {
+		out.Rows[i].Mistake = eval.Right
+	}
+	return out
+}
+
+type jsonDiff struct {
+	Commit     string           `json:"commit"`
+	Changes    []jsonChange     `json:"changes"`
+	Defaults   []jsonChange     `json:"defaults"`
+	Waits      []jsonWaitChange `json:"waits"`
+	Added      []jsonFinding    `json:"newFindings"`
+	Resolved   []jsonFinding    `json:"resolvedFindings"`
+	Suppressed []jsonFinding    `json:"suppressedFindings"`
+}
+
+type jsonChange struct {
+	Status compare.Status `json:"status"`
+	Owners []lint.Ref     `json:"owners"`
+	Before *jsonCheck     `json:"before"`
+	After  *jsonCheck     `json:"after"`
+	Rows   []jsonVerdict  `json:"rows"`
+}
+
+type jsonVerdict struct {
+	Shape        string        `json:"shape"`
+	Before       string        `json:"before"`
+	After        string        `json:"after"`
+	JudgedBefore compare.Judge `json:"judgedBefore"`
+	JudgedAfter  compare.Judge `json:"judgedAfter"`
+}
+
+func toJSONChange(change compare.Change) jsonChange {
+	out := jsonChange{
+		Status: change.Status(), Before: toJSONCheck(change.Before), After: toJSONCheck(change.After), Rows: []jsonVerdict{},
+		Owners: lists.Map(change.Checks(), func(c *lint.Check) lint.Ref { return c.Owner }),
+	}
+	for _, table := range change.Tables {
+		for i, row := range table.Rows {
+			// In version 1, the side that lacks an entry has the built-in verdict, whether or not the kind is waited for.
+			verdict := func(side compare.Side, entry *lint.Check) string {
+				if entry == nil && !change.Builtin && side.Judge == compare.NotChecked {
+					return string(eval.Builtin(row.Shape.Object).Verdict)
+				}
+				return side.Verdict(i)
+			}
+			out.Rows = append(out.Rows, jsonVerdict{row.Shape.ID, verdict(table.Before, change.Before), verdict(table.After, change.After), table.Before.Judge, table.After.Judge})
+		}
+	}
+	return out
+}
+
+type jsonWaitChange struct {
+	Status  compare.Status    `json:"status"`
+	Owners  []jsonOwner       `json:"owners"`
+	Removed []compare.Setting `json:"removed"`
+	Added   []compare.Setting `json:"added"`
+}
+
+type jsonOwner struct {
+	lint.Ref
+	Cluster string `json:"cluster"`
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+}
+
+func toJSONWaitChange(change compare.WaitChange) jsonWaitChange {
+	owners := lists.Map(change.Waits(), func(w *lint.Wait) jsonOwner { return jsonOwner{w.Owner, w.Cluster, w.File, w.Line} })
+	return jsonWaitChange{change.Status(), owners, orEmpty(change.Removed), orEmpty(change.Added)}
+}
+
+// JSONTables writes the result of table. diff is nil without --base.
+func JSONTables(w io.Writer, report *lint.Report, diff *compare.Diff) error {
+	out := struct {
+		Version    int            `json:"version"`
+		Checks     []*jsonCheck   `json:"checks"`
+		Skipped    []lint.Skipped `json:"skipped"`
+		Base       *jsonDiff      `json:"base,omitempty"`
+		Defaults   []*jsonCheck   `json:"defaults"`
+		ReadyExprs []*jsonCheck   `json:"readyExprs"`
+	}{
+		Version: jsonVersion, Checks: lists.Map(report.Checks, toJSONCheck), Skipped: orEmpty(report.Skipped),
+		Defaults: lists.Map(report.Defaults, toJSONCheck), ReadyExprs: lists.Map(report.ReadyExprs, toJSONReadyExpr),
+	}
+	if diff != nil {
+		out.Base = &jsonDiff{
+			Commit: diff.Commit, Changes: lists.Map(diff.Changes, toJSONChange), Defaults: lists.Map(diff.Defaults, toJSONChange), Waits: lists.Map(diff.Waits, toJSONWaitChange),
+			Added: jsonFindings(diff.Added), Resolved: jsonFindings(diff.Resolved), Suppressed: jsonFindings(diff.Suppressed),
+		}
+	}
+	return writeJSON(w, out)
+}
+
+// JSONKindTable writes the result of eval on the catalogue.
+func JSONKindTable(w io.Writer, table lint.Table, timeout time.Duration) error {
+	return writeJSON(w, struct {
+		Version  int          `json:"version"`
+		Operator jsonOperator `json:"operator"`
+		Rows     []jsonRow    `json:"rows"`
+		Stories  []jsonStory  `json:"stories"`
+	}{jsonVersion, jsonOperator{table.Kind, table.Operator, table.Version.Version, table.Version.From}, jsonRows(table), jsonStories(table, timeout)})
+}
