@@ -3,6 +3,10 @@
 package cluster
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fluxhealth/flux-health/internal/manifest"
@@ -67,13 +71,11 @@ func (c *Cluster) KnownInFull() bool { return len(c.Gaps) == 0 }
 // Objects lists the objects of a kind, at every site.
 func (c *Cluster) Objects(kind schema.GroupKind) []Object { return c.objects[kind] }
 
-// Kinds lists the kinds of which it has an object, in no order.
+// Kinds lists the kinds of which it has an object, by group and then by kind.
 func (c *Cluster) Kinds() []schema.GroupKind {
-	kinds := make([]schema.GroupKind, 0, len(c.objects))
-	for kind := range c.objects {
-		kinds = append(kinds, kind)
-	}
-	return kinds
+	return slices.SortedFunc(maps.Keys(c.objects), func(a, b schema.GroupKind) int {
+		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Kind, b.Kind))
+	})
 }
 
 // Find returns the object that a reference may mean. A namespace that is not known matches any.

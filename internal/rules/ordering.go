@@ -6,8 +6,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fluxhealth/flux-health/internal/cluster"
+	"github.com/fluxhealth/flux-health/internal/flux"
 	"github.com/fluxhealth/flux-health/internal/judge"
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/manifest"
@@ -47,25 +49,33 @@ func (o owner) needsLaterOwner(k *judge.Kind) bool {
 	if installs := o.Cluster.InstallsOf(k.Catalogued.Operator); len(installs) > 0 && !slices.ContainsFunc(installs, func(object cluster.Object) bool { return !o.isAppliedLater(object) }) {
 		return true
 	}
-	for _, target := range k.Targets {
-		if target.Object == nil {
-			continue
+	seen := map[*cluster.Owner]bool{o.walked(): true}
+	return slices.ContainsFunc(k.Targets, func(target judge.Target) bool { return target.Object != nil && o.refersToLater(target.Object, seen) })
+}
+
+// refersToLater follows references from owner to owner: a dashboard selects a Grafana, whose Secret comes from a store.
+func (o owner) refersToLater(from *manifest.Object, seen map[*cluster.Owner]bool) bool {
+	comesLater := func(object cluster.Object) bool {
+		by := object.AppliedBy
+		if o.isAppliedLater(object) || by == nil || seen[by] {
+			return o.isAppliedLater(object)
 		}
-		found := false
-		yamldoc.Visit(target.Object.Get("spec"), func(mapping *yaml.Node, keys []string) bool {
-			meant := o.meantBy(mapping, keys, target)
-			found = found || len(meant) > 0 && lists.Count(meant, o.isAppliedLater) == len(meant)
-			return !found
+		seen[by] = true
+		return slices.ContainsFunc(by.Applied, func(other *manifest.Object) bool {
+			return flux.ProjectOf(other.Kind().Group) == "" && o.refersToLater(other, seen)
 		})
-		if found {
-			return true
-		}
 	}
-	return false
+	found := false
+	yamldoc.Visit(from.Get("spec"), func(mapping *yaml.Node, keys []string) bool {
+		meant := o.meantBy(mapping, keys, from.Kind())
+		found = found || len(meant) > 0 && lists.Count(meant, comesLater) == len(meant)
+		return !found
+	})
+	return found
 }
 
 // meantBy lists the objects that a mapping in a spec refers to. A selector is taken to be for the kind's own group.
-func (o owner) meantBy(mapping *yaml.Node, keys []string, from judge.Target) []cluster.Object {
+func (o owner) meantBy(mapping *yaml.Node, keys []string, from schema.GroupKind) []cluster.Object {
 	name, selector := yamldoc.String(mapping, "name"), yamldoc.Get(mapping, "matchLabels")
 	isReference := name != "" && slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(key, "Ref") || key == "cluster" })
 	if !isReference && selector == nil {
@@ -73,7 +83,7 @@ func (o owner) meantBy(mapping *yaml.Node, keys []string, from judge.Target) []c
 	}
 	var meant []cluster.Object
 	for _, kind := range o.Cluster.Kinds() {
-		if wanted := yamldoc.String(mapping, "kind"); kind == from.GroupKind() || wanted != kind.Kind && (wanted != "" || kind.Group != from.Group) {
+		if wanted := yamldoc.String(mapping, "kind"); kind == from || wanted != kind.Kind && (wanted != "" || kind.Group != from.Group) {
 			continue
 		}
 		meant = append(meant, lists.Keep(o.Cluster.Objects(kind), func(object cluster.Object) bool {
