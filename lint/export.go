@@ -172,7 +172,7 @@ func (x *exporter) check(e *judge.Entry, isCaused bool) *Check {
 	if check.NeverRuns = rules.WhyIdle(e); e.Refusals != nil {
 		check.Invalid = rules.WhyRefused(e)
 	} else {
-		check.judge = e.Program.Run
+		check.judge = e.Run
 	}
 	return check
 }

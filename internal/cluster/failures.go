@@ -101,7 +101,7 @@ func (r reporter) pathAt() Position {
 
 func (r reporter) fail(kind ProblemKind, at Position, cause string) {
 	problem := r.total.problems.add(kind, at, r.owner, cause)
-	problem.Cluster = r.cluster.Name
+	problem.Cluster, problem.SuspendedBy = r.cluster.Name, r.owner.SuspendedBy()
 	problem.Affects = lists.Distinct(lists.Map(r.rests[r.owner], func(owner *Owner) string { return owner.At.File }))
 }
 

@@ -108,6 +108,19 @@ type Dependency struct {
 // IsKustomization reports the owner's kind.
 func (o *Owner) IsKustomization() bool { return o.Object.Kind() == manifest.Kustomization }
 
+// Source returns a Kustomization's sourceRef.
+func (o *Owner) Source() manifest.Ref { return sourceOf(o.Object) }
+
+// SuspendedBy returns the nearest of the owner and those above it that is suspended, or the zero Ref. It takes nil.
+func (o *Owner) SuspendedBy() manifest.Ref {
+	for above := o; above != nil; above = above.Parent {
+		if above.Suspended {
+			return above.Ref
+		}
+	}
+	return manifest.Ref{}
+}
+
 // Waits reports that the owner judges objects which the repository shows, or has entries for a chart's.
 func (o *Owner) Waits() bool {
 	return o.Wait || len(o.Listed) > 0 || o.Release != nil && len(o.Entries) > 0

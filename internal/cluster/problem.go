@@ -35,6 +35,8 @@ type Problem struct {
 	Owner    manifest.Ref
 	Cluster  string
 	Standing Standing
+	// SuspendedBy is as in Owner.
+	SuspendedBy manifest.Ref
 	// Affects lists the files of the owners whose waits rest on the build.
 	Affects []string
 	// Caused reports that a path of Options.Asks bears on it.

@@ -38,7 +38,7 @@ func findBrokenBuild(problem cluster.Problem) []Finding {
 		f.Summary = "the build fails under strict substitution: " + problem.Cause
 		f.hedge("The repository does not say which release this cluster runs; pass --flux-version.")
 	}
-	if problem.Standing != cluster.Deployed {
+	if f.unlessResumed(problem.SuspendedBy); problem.Standing != cluster.Deployed {
 		f.limitTo(problem.Standing, "")
 	}
 	return []Finding{f}

@@ -113,6 +113,9 @@ func (c *Checker) checkEntry(e entry) []Finding {
 		if e.MayBeIdle && e.owner.Cluster.Standing == cluster.Deployed && c.rule(f.Rule).readsTable {
 			f.hedge("As it is written the entry is not wired, and " + string(e.owner.Doubt) + ", so it is not known whether it runs.")
 		}
+		if f.Rule != invalidEntry.Name { // the API server refuses that even of a suspended owner
+			f.unlessResumed(e.owner.SuspendedBy())
+		}
 		f.Kind, f.places = e.GroupKind, e.places()
 		if field := e.Field(f.clause); field != nil {
 			f.places = append(f.places, fieldSpan(field))

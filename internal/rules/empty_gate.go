@@ -18,6 +18,9 @@ func findEmptyGate(o owner) []Finding {
 	if len(o.Dependants) == 0 || o.Doubt != "" {
 		return nil
 	}
+	if o.Release != nil {
+		return o.releaseThatDoesNotWait()
+	}
 	// A child that depends on its parent asks only to come after the apply, and a wait would close a loop.
 	outside := lists.Without(o.Dependants, func(dependant *cluster.Owner) bool {
 		for above := dependant.Parent; above != nil; above = above.Parent {
@@ -46,6 +49,19 @@ func findEmptyGate(o owner) []Finding {
 		f.Fix = "name what the dependants need under healthChecks"
 	}
 	return []Finding{f}
+}
+
+func (o owner) releaseThatDoesNotWait() []Finding {
+	if !o.Release.WaitDisabled {
+		return nil
+	}
+	at := keySpan(o.Text.Field("spec", "install", "disableWait"))
+	return []Finding{{
+		Range: at, About: "wait", places: []Range{point(o.At), keySpan(o.Text.Field("spec", "upgrade", "disableWait"))},
+		Summary: fmt.Sprintf("%s waits for nothing, so depending on it orders only the install", o.Ref),
+		Detail:  "With disableWait it is Ready as soon as Helm has applied the chart and run its hooks.",
+		Impact:  fmt.Sprintf("Flux can start %s before that works.", dependants(o.Dependants)), Fix: "remove disableWait",
+	}}
 }
 
 // unwaited lists what takes time to become ready under an owner that waits for nothing, releases first.

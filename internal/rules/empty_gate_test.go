@@ -13,10 +13,13 @@ func TestEmptyGate(t *testing.T) {
 	}
 	release := object(helmRelease, "operator", "")
 	checkRule(t, "empty-gate", map[string]ruleCase{
-		"a release":             {files: gate("", release), level: lint.Note, says: "HelmRelease demo/operator"},
-		"wait: false":           {files: gate("wait: false\n", release), level: lint.Note, at: "wait"},
-		"a workload":            {files: gate("", object(deployment, "web", "")), level: lint.Note},
-		"a catalogued kind":     {files: gate("", object(secret, "a", "")), level: lint.Note},
+		"a release":         {files: gate("", release), level: lint.Note, says: "HelmRelease demo/operator"},
+		"wait: false":       {files: gate("wait: false\n", release), level: lint.Note, at: "wait"},
+		"a workload":        {files: gate("", object(deployment, "web", "")), level: lint.Note},
+		"a catalogued kind": {files: gate("", object(secret, "a", "")), level: lint.Note},
+		"a release with disableWait": {files: described(kustomization("demo", "",
+			object(helmRelease, "base", "install: {disableWait: true}, upgrade: {disableWait: true}"), object(helmRelease, "app", "dependsOn: [{name: base}]"),
+		)), level: lint.Note, at: "disableWait"},
 		"a wait":                {files: gate(wait, release)},
 		"nothing to wait for":   {files: gate("", widgetCRD, object("v1/ConfigMap", "a", ""), object("monitoring.coreos.com/v1/PrometheusRule", "a", ""))},
 		"no dependant":          {files: described(kustomization("base", "", release))},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fluxhealth/flux-health/internal/cluster"
 	"github.com/fluxhealth/flux-health/internal/judge"
+	"github.com/fluxhealth/flux-health/internal/manifest"
 	"github.com/fluxhealth/flux-health/internal/words"
 )
 
@@ -62,15 +63,16 @@ func (f *Finding) restsOn(firmest judge.Row, ids []string) {
 	}
 }
 
+// unlessResumed lowers a finding below a suspended owner. What that applied before it was suspended may still run.
+func (f *Finding) unlessResumed(suspended manifest.Ref) {
+	if suspended.Name != "" && !f.notAnalysed {
+		f.hedge(fmt.Sprintf("%s is suspended. Once it is resumed: %s", suspended, f.Impact))
+	}
+}
+
 // unlessSure lowers a finding on an owner that a cluster may have otherwise, or does not reconcile.
 func (o owner) unlessSure(f Finding) Finding {
-	for above := o.walked(); above != nil; above = above.Parent {
-		if above.Suspended {
-			f.hedge(fmt.Sprintf("This has no effect while %s is suspended.", above.Ref))
-			return f
-		}
-	}
-	if o.Doubt != "" && o.Cluster.Standing == cluster.Deployed {
+	if f.unlessResumed(o.SuspendedBy()); o.Doubt != "" && o.Cluster.Standing == cluster.Deployed {
 		f.hedge(fmt.Sprintf("A cluster may have %s otherwise, as %s.", o.Ref, o.Doubt))
 	}
 	return f

@@ -22,6 +22,7 @@ func TestLevelFollowsWhetherAClusterHasTheFile(t *testing.T) {
 		"a folder that looks like a cluster":   {files: stray("clusters/edge/ks.yaml"), level: lint.Error, says: "fails Kustomization"},
 		"an archive is no inferred cluster":    {files: testrepo.Files{"archive/app/ks.yaml": flapping}, level: lint.Warning},
 		"a repository of one Kustomization":    {files: testrepo.Files{"app/ks.yaml": flapping}, level: lint.Error},
+		"a suspended owner":                    {files: testrepo.Demo("suspend: true\n"+waits+testrepo.Entry(secret, broad, current), object(secret, "a", "")), level: lint.Warning, says: "Once it is resumed"},
 		"a level by path":                      {files: stray("clusters/edge/ks.yaml"), level: lint.Note, options: lint.Options{PathLevels: []lint.PathLevels{{Paths: []string{"clusters/edge"}, Levels: map[string]lint.Severity{"flap-prone": lint.Note}}}}},
 		"a state of a cluster's first set-up":  {files: testrepo.Demo(waits+testrepo.Entry("cert-manager.io/v1/ClusterIssuer", broad, current), object("cert-manager.io/v1/ClusterIssuer", "a", "acme: {server: 'https://example.invalid', solvers: [{dns01: {cloudflare: {apiTokenSecretRef: {name: a}}}}]}")), level: lint.Warning},
 		"a version older than the catalogue's": {files: testrepo.Checked(secret, broad, current), options: pinned("external-secrets", "0.1.0"), level: lint.Error, says: "older than the catalogue"},

@@ -65,7 +65,7 @@ func (o owner) misreadKind(k *judge.Kind) []Finding {
 	// A state that lasts says more than one that a rollout goes through.
 	rows = lists.PutFirst(lists.PutFirst(rows, func(row judge.Row) bool { return row.Shape.Class != shapes.Progressing && isFirm(row) }), rejects)
 	f := o.onWaited(k.Targets[0])
-	f.About, f.Shapes, f.tentative = k.GroupKind.String(), shapeIDs(rows), rows[0].Shape.Unconfirmed
+	f.About, f.Shapes, f.tentative = k.String(), shapeIDs(rows), rows[0].Shape.Unconfirmed
 	letGo := o.letGo()
 	if len(letGo) == 0 {
 		f.Severity = Note

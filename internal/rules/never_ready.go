@@ -42,6 +42,24 @@ func findNeverReady(o owner) []Finding {
 			findings = append(findings, o.unlessSure(*f))
 		}
 	}
+	return append(findings, o.suspendedDependencies()...)
+}
+
+// suspendedDependencies finds those of the owner's own source, which Flux also wants to be at the same revision.
+func (o owner) suspendedDependencies() []Finding {
+	var findings []Finding
+	for _, dependency := range o.DependsOn {
+		on := dependency.On
+		if on == nil || !on.Suspended || dependency.Replaced || !o.IsKustomization() || o.SuspendedBy().Name != "" || on.Source() != o.Source() {
+			continue
+		}
+		f, _ := o.onItem(dependenciesKey, dependency.Reference, "name")
+		f.Summary = fmt.Sprintf("the dependency %s is suspended", on.Ref)
+		f.Detail = "If it was created so, it is never Ready. If it was Ready before, it stays at that revision, and Flux wants a dependency of the same source to be at the newest."
+		f.Impact = fmt.Sprintf("From the next commit on, Flux holds %s back until the dependency is resumed.", o.Ref)
+		f.Fix = "resume it, or remove the item"
+		findings = append(findings, o.unlessSure(f))
+	}
 	return findings
 }
 

@@ -28,6 +28,10 @@ func TestNeverReady(t *testing.T) {
 		"a suspended child": {
 			files: described(kustomization("base", wait, testrepo.Kustomization("child", "./apps/base", "suspend: true\n"))), level: lint.Warning, says: "is suspended",
 		},
+		"a suspended dependency": {
+			files: described(kustomization("base", "suspend: true\n"), kustomization("app", on("base"))), level: lint.Warning, at: "base", says: "next commit",
+		},
+		"suspended together":  {files: described(kustomization("base", "suspend: true\n"), kustomization("app", "suspend: true\n"+on("base")))},
 		"a suspended release": {files: described(kustomization("base", wait, object(helmRelease, "shop", "suspend: true")))},
 	})
 }

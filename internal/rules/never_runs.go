@@ -153,12 +153,12 @@ func (e entry) misnamed(judged []schema.GroupKind, otherwise idleness) idleness 
 func groupName(group string) string { return cmp.Or(group, "the core group") }
 
 // isNearGroup allows for a dropped ending, as in gateway.network.k8s.io, beside a typo.
-func isNearGroup(written, real string) bool {
-	if written == real || written == "" || real == "" {
+func isNearGroup(written, group string) bool {
+	if written == group || written == "" || group == "" {
 		return false
 	}
-	parts, realParts := strings.Split(written, "."), strings.Split(real, ".")
-	return nearest.To(written, []string{real}).Typo || slices.EqualFunc(parts, realParts, func(part, realPart string) bool { return strings.HasPrefix(realPart, part) })
+	parts, wholeParts := strings.Split(written, "."), strings.Split(group, ".")
+	return nearest.To(written, []string{group}).Typo || slices.EqualFunc(parts, wholeParts, func(part, whole string) bool { return strings.HasPrefix(whole, part) })
 }
 
 // misspeltGroup is for an owner whose objects are not known, as a chart's are not.
