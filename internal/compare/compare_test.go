@@ -12,13 +12,17 @@ import (
 	"github.com/fluxhealth/flux-health/lint"
 )
 
+const secret = "external-secrets.io/v1/ExternalSecret"
+
+func linted(t *testing.T, files testrepo.Files) *lint.Report {
+	t.Helper()
+	report, err := lint.Run(t.Context(), files.FS(), lint.Options{Defaults: true, Levels: map[string]lint.Severity{"divergent-checks": lint.Off}})
+	require.NoError(t, err)
+	return report
+}
+
 func TestWhatCountsAsNewAndAsChanged(t *testing.T) {
-	linted := func(files testrepo.Files) *lint.Report {
-		report, err := lint.Run(t.Context(), files.FS(), lint.Options{Defaults: true, Levels: map[string]lint.Severity{"divergent-checks": lint.Off}})
-		require.NoError(t, err)
-		return report
-	}
-	before := testrepo.Checked("external-secrets.io/v1/ExternalSecret", "failed: "+testrepo.NotReady, "current: "+testrepo.Ready)
+	before := testrepo.Checked(secret, "failed: "+testrepo.NotReady, "current: "+testrepo.Ready)
 	owner := before[testrepo.DemoFile]
 	edit := func(old, text string) testrepo.Files {
 		return before.With(testrepo.DemoFile, strings.Replace(owner, old, text, 1))
@@ -33,12 +37,12 @@ func TestWhatCountsAsNewAndAsChanged(t *testing.T) {
 		"a renamed owner":      {after: edit("name: demo", "name: other")},
 		"a new timeout":        {after: edit("wait: true", "wait: true\n  timeout: 1m"), changes: "changed"},
 		"a copy of the fault":  {after: before.With(testrepo.Cluster+"/copy.yaml", strings.Replace(owner, "name: demo", "name: copy", 1)), added: 1, changes: "added"},
-		"a fixed clause":      {after: edit("'False'", "'False' && c.reason in ['SecretOwnedByOther', 'SecretImmutable']"), resolved: 1, changes: "changed"},
+		"a fixed clause":       {after: edit("'False'", "'False' && c.reason in ['SecretOwnedByOther', 'SecretImmutable']"), resolved: 1, changes: "changed"},
 		"no more waiting":      {after: edit("wait: true", "wait: false"), added: 1, resolved: 1, changes: "changed"},
 		"the owner is deleted": {after: before.With(testrepo.DemoFile, ""), resolved: 1, changes: "removed"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			diff, err := compare.Reports(t.Context(), linted(before), linted(c.after), compare.Everything{})
+			diff, err := compare.Reports(t.Context(), linted(t, before), linted(t, c.after), compare.Everything{})
 			require.NoError(t, err)
 			assert.Len(t, diff.Added, c.added)
 			assert.Len(t, diff.Resolved, c.resolved)

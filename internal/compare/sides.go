@@ -142,10 +142,16 @@ func tableFor(check *lint.Check, kind string) (lint.Table, bool) {
 
 // withOldProbes adds the probes that only the old clauses gave, without which a test that was deleted would change no row.
 func withOldProbes(table lint.Table, before *lint.Check) lint.Table {
-	if old, found := tableFor(before, table.Kind); found && table.Operator == "" && old.Operator == "" {
-		table.Rows = slices.Concat(table.Rows, lists.Without(old.Rows, func(row lint.Row) bool {
-			return slices.ContainsFunc(table.Rows, func(kept lint.Row) bool { return kept.Shape.Label == row.Shape.Label })
-		}))
+	old, found := tableFor(before, table.Kind)
+	if !found || table.Operator != "" || old.Operator != "" {
+		return table
+	}
+	for _, row := range old.Rows {
+		if !slices.ContainsFunc(table.Rows, func(kept lint.Row) bool { return kept.Shape.Label == row.Shape.Label }) {
+			probe := *row.Shape
+			probe.ID, row.Shape = probe.ID+"-before", &probe // each revision numbers its own from 1
+			table.Rows = append(slices.Clip(table.Rows), row)
+		}
 	}
 	return table
 }
