@@ -65,6 +65,30 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 	}
 }
 
+// Flux itself passes over these, so the walk must too, and must say so.
+func TestWhatFluxOverlooksIsSaid(t *testing.T) {
+	clean := testrepo.Checked(secret, broad, current)
+	waiting := testrepo.Kustomization("second", "./apps/demo", "wait: true\n")
+	for name, c := range map[string]struct{ file, text, says string }{
+		"CR alone":                {"more.yaml", strings.ReplaceAll(testrepo.Kustomization("first", "./apps/demo", "")+"---\n"+waiting, "\n", "\r"), "CR alone"},
+		"an upper-case extension": {"more.YAML", waiting, "in lower case"},
+		"a kind in lower case":    {"more.yaml", strings.Replace(waiting, "kind: Kustomization", "kind: kustomization", 1), "write Kustomization"},
+		"a misspelt kind":         {"more.yaml", strings.Replace(waiting, "kind: Kustomization", "kind: Kustomisation", 1), "write Kustomization"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			files, dir := clean.With(testrepo.Cluster+"/"+c.file, c.text), t.TempDir()
+			require.NoError(t, files.Write(dir))
+			for _, object := range testrepo.WalkPlainly(t.Context(), dir, testrepo.Cluster).Objects {
+				assert.NotEqual(t, "Kustomization second", object.GetKind()+" "+object.GetName())
+			}
+			report := run(t, files, lint.Options{Roots: []string{testrepo.Cluster}})
+			assert.Equal(t, 1, report.Coverage.Waits)
+			require.Len(t, report.Skipped, 1)
+			assert.Contains(t, report.Skipped[0].Reason, c.says)
+		})
+	}
+}
+
 // What a Windows shell's redirect writes. Flux's own build decides whether it is a fault.
 func TestUTF16(t *testing.T) {
 	clean := testrepo.Checked(secret, broad, current)

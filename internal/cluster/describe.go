@@ -41,6 +41,7 @@ func describe(q *queue) (*Cluster, *summary) {
 	total.noteTemplatedSecrets(q)
 	c.link(q.point.instance, basesInstalled(q), q.options)
 	c.Gaps = gapsOf(q)
+	total.problems.skipMisspeltKinds(c)
 	rests := waitsThatRest(c)
 	for _, t := range q.tasks {
 		r, before := reporter{t, owners[t], c, rests, q.options.Rendered, total}, len(total.problems)

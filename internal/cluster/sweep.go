@@ -46,6 +46,7 @@ func sweep(entryPoints *finder, total *summary) *Cluster {
 	for _, file := range s.artifact.NotYAML() {
 		total.problems.skip(file.Line(file.Faults()[0].Line), "the file is not YAML: "+file.Faults()[0].Err.Error())
 	}
+	s.sweepExtensions()
 	for _, link := range s.artifact.LinksOutside() {
 		total.problems.skip(Position{File: link}, "the link leads outside the repository and is not followed; commit a copy")
 	}
@@ -65,9 +66,7 @@ func sweep(entryPoints *finder, total *summary) *Cluster {
 }
 
 func (s sweeper) sweepManifest(file *tree.File) {
-	if file.IsUTF16() && !s.options.Rendered && s.reached[file] && len(file.Roots()) > 1 {
-		s.total.problems.skip(file.Line(file.Roots()[1].Line), "the file is UTF-16, of which Flux applies only the first document; save it as UTF-8")
-	}
+	s.sweepDroppedDocuments(file)
 	switch err := file.Err(); {
 	case s.options.Ignore(file.Path()) || s.broken[file.Name()] && err != nil:
 	case errors.Is(err, yamldoc.ErrLimit) && file.Has(tree.MarkExpression):

@@ -13,6 +13,12 @@ import (
 	"github.com/fluxhealth/flux-health/internal/testrepo"
 )
 
+// The operator reads a template's output as YAML 1.1, and kustomize never sees it.
+func TestBareYesInATemplateIsABoolean(t *testing.T) {
+	a := only(t, resourceSet("s", asTemplate(testrepo.Kustomization("a", "./leaf", "wait: yes\n"))))
+	assert.Equal(t, true, a.Object.Value("spec", "wait"))
+}
+
 // A string in the place of a boolean is an error, so the walk must give one exactly where Flux's libraries do.
 func TestSwitchesHaveTheTypeThatFluxGivesThem(t *testing.T) {
 	const variables = "postBuild: {substitute: {T: 'true', YES: 'yes'}}\n"
