@@ -8,7 +8,7 @@ import (
 // The collector runs when the heap has grown by gcPercent, which keeps a large fleet small. It counts headroom as live,
 // so that an ordinary run, which makes much garbage and keeps little, seldom collects. Nothing touches headroom,
 // so it takes no memory.
-const gcPercent = 50
+const gcPercent = 40
 
 var headroom []byte //nolint:unused // it only has to stay reachable
 
@@ -16,6 +16,6 @@ var headroom []byte //nolint:unused // it only has to stay reachable
 func paceCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(gcPercent)
-		headroom = make([]byte, 64<<20)
+		headroom = make([]byte, 80<<20)
 	}
 }

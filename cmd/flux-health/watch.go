@@ -92,10 +92,10 @@ func (w *watch) tick() status {
 
 func (w *watch) loop() {
 	line := progressLine{out: w.stderr, isWanted: showsProgress(w.stderr)}
-	defer line.clear()
 	for ticks := time.Tick(watchInterval); ; {
 		select {
 		case <-w.done:
+			line.clear()
 			return
 		case <-ticks:
 		}

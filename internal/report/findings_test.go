@@ -101,6 +101,19 @@ func TestWhatIsAskedForIsShownInFull(t *testing.T) {
 	}
 }
 
+func TestCaretsStayUnderTheirLineInANarrowTerminal(t *testing.T) {
+	result := crowded()
+	result.Findings = repeated(1, lint.Error, "flap-prone", "Store")
+	f := &result.Findings[0]
+	f.Excerpt, f.Column, f.EndColumn = strings.Repeat("a", 70)+"MARK"+strings.Repeat("z", 70), 71, 75
+	result.Coverage.Unknown = []string{"Widget.example.com"}
+	var out strings.Builder
+	require.NoError(t, report.Terminal{Out: &out, Columns: 60}.Findings(result))
+	assert.Contains(t, out.String(), "    1 | ...aaaaaaaaaMARKzzz")
+	assert.Contains(t, out.String(), "      |             ^^^^\n")
+	assert.NotRegexp(t, "(?m)^.{61}", out.String())
+}
+
 func TestAnotherFixIsNeverFoldedAway(t *testing.T) {
 	for _, severity := range []lint.Severity{lint.Error, lint.Warning} {
 		result := crowded()

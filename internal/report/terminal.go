@@ -79,7 +79,7 @@ func (p *page) paragraph(lead, text string, s style) {
 // prose is a paragraph that never breaks a word, so that a long path or address can be copied.
 func (p *page) prose(lead, text string, s style) {
 	if text != "" {
-		p.hang(lead, strings.Split(wordwrap.WrapString(Printable(text), uint(p.roomAfter(lead))), "\n"), s) //nolint:gosec // it is positive
+		p.hang(lead, strings.Split(wordwrap.WrapString(Printable(text), uint(p.roomAfter(lead))), "\n"), s)
 	}
 }
 

@@ -42,12 +42,20 @@ func (t Terminal) Findings(result Lint) error {
 		} else {
 			p.skipped(result.Skipped)
 		}
-		// These are not wrapped, so that each stays one line for tail and grep.
 		for _, sentence := range result.scope() {
-			p.line(cell{sentence, faint})
+			p.closing(sentence, faint)
 		}
-		p.line(cell{result.Summary(), bold})
+		p.closing(result.Summary(), bold)
 	})
+}
+
+// closing wraps only on a terminal. Elsewhere a sentence stays one line, for tail and grep.
+func (p *page) closing(sentence string, s style) {
+	if p.Columns > 0 {
+		p.prose("", sentence, s)
+	} else {
+		p.line(cell{sentence, s})
+	}
 }
 
 func (p *page) fixed(fixed []lint.Finding) {
@@ -155,7 +163,12 @@ func (p *page) suppressed(suppressed []lint.Finding) {
 
 // excerpt shows the line, or the part of a long one around the finding, with carets under the finding.
 func (p *page) excerpt(f lint.Finding) {
-	const longest, context = 200, 40
+	const cut = "..."
+	gutter, longest := fmt.Sprintf("%5d | ", f.Line), 200
+	if p.Columns > 0 { // under a line that wraps, the carets would point at nothing
+		longest = min(max(p.Columns-len(gutter)-2*len(cut), 20), longest)
+	}
+	context := longest / 5
 	line := []rune(strings.ReplaceAll(f.Excerpt, "\t", " "))
 	start, end := f.Column-1, len(line)
 	if start >= len(line) {
@@ -167,13 +180,12 @@ func (p *page) excerpt(f lint.Finding) {
 	before, marked, after := string(line[:start]), string(line[start:end]), string(line[end:])
 	if len(line) > longest {
 		if start > context {
-			before = "..." + string(line[start-context:start])
+			before = cut + string(line[start-context:start])
 		}
 		if stop := start + longest - context; stop < len(line) {
-			marked, after = string(line[start:min(end, stop)]), string(line[min(end, stop):stop])+"..."
+			marked, after = string(line[start:min(end, stop)]), string(line[min(end, stop):stop])+cut
 		}
 	}
-	gutter := fmt.Sprintf("%5d | ", f.Line)
 	p.line(cell{gutter, faint}, cell{before + marked + after, plain})
 	carets := strings.Repeat("^", max(uniseg.StringWidth(Printable(marked)), 1))
 	p.line(cell{fmt.Sprintf("%*s", len(gutter), "| "), faint}, cell{strings.Repeat(" ", uniseg.StringWidth(Printable(before))), plain}, cell{carets, severityStyles[f.Severity]})
