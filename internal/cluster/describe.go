@@ -14,8 +14,8 @@ import (
 // describe turns a queue that has run into its Cluster.
 func describe(q *queue) (*Cluster, *summary) {
 	c := newCluster(q.locator.files, q.point.name)
-	if q.point.doubt == doubtNotIncluded {
-		c.Standing = Unreached
+	if q.point.doubt == doubtNotIncluded || wasMovedAside(q) {
+		c.Name, c.Standing = "", Unreached
 	}
 	total := newSummary()
 	owners := make(map[*task]*Owner, len(q.tasks))

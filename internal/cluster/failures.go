@@ -110,7 +110,7 @@ func (r reporter) reportDeadEnd() {
 	r.total.unfollowed = r.total.unfollowed || kind == pathUnknown || kind == pathDoubted
 	r.total.leavesRepository = r.total.leavesRepository || kind == pathElsewhere
 	switch {
-	case kind == pathMissing && r.matters() && r.doubt == "":
+	case kind == pathMissing && isDeployed && r.matters() && r.doubt == "":
 		r.fail(BuildFails, r.pathAt(), r.deadEnd.cause)
 	case !isDeployed && !r.owner.hasExpressions():
 	case kind == pathMissing:

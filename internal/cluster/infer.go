@@ -253,3 +253,19 @@ func (f *finder) addCompanions(point *entryPoint) {
 		}
 	}
 }
+
+// wasMovedAside reports an inferred cluster whose top folder was renamed, as from k8s to deprecated-k8s:
+// its paths lead nowhere, and would if they started at the new name.
+func wasMovedAside(q *queue) bool {
+	if q.point.bootstrap != nil || q.point.given || !q.point.isNamed() || q.point.name == "." {
+		return false
+	}
+	top := tree.Segments(q.point.name)[0]
+	return slices.ContainsFunc(q.tasks, func(t *task) bool {
+		if t.deadEnd == nil || t.deadEnd.kind != pathMissing {
+			return false
+		}
+		_, below, _ := strings.Cut(pathInSource(t.object.Text("spec", "path")), "/")
+		return strings.Contains(below, "/") && q.locator.files.own.IsDir(path.Join(top, below))
+	})
+}
