@@ -212,6 +212,7 @@ func (x *exporter) table(o *judge.Owner, k *judge.Kind) Table {
 	if k.Catalogued != nil {
 		table.Operator, table.WritesNoStatus = k.Catalogued.Operator.Name, k.Catalogued.WritesNoStatus
 	}
+	table.FirstPollHeld = x.options.Defaults && len(k.Rows) > 0 && o.HoldsFirstPoll(k.GroupKind)
 	if x.options.Probes {
 		table.Rows = append(table.Rows, lists.Map(k.Structural(), exportRow)...)
 	}

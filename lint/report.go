@@ -241,7 +241,10 @@ type Table struct {
 	Version  Pin
 	// WritesNoStatus reports a kind whose objects never get one.
 	WritesNoStatus bool
-	Rows           []Row
+	// FirstPollHeld reports something slower in the same wait, so that Flux polls again once a new object has a status.
+	// It is set only with Options.Defaults.
+	FirstPollHeld bool
+	Rows          []Row
 	// Stories are those that the checked objects can go through.
 	Stories []shapes.Story
 

@@ -140,7 +140,7 @@ func (c comparison) behaviour(check *lint.Check, builtin bool) string {
 func (c comparison) circumstances(check *lint.Check, sides ...standing) string {
 	parts := []any{check.AsWritten}
 	for _, table := range check.Tables {
-		parts = append(parts, c.printOf(table).reachable)
+		parts = append(parts, c.printOf(table).reachable, table.FirstPollHeld)
 		for _, side := range sides {
 			kind := schema.GroupKind{Group: kindOf(check).Group, Kind: table.Kind}
 			judge, entry := side.judgeOf(kind)

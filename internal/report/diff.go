@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/fluxhealth/flux-health/eval"
@@ -130,9 +129,12 @@ func (e effect) starts() bool { return e.Before.Rows == nil && e.After.Rows != n
 // oneSided reports that only one side has verdicts.
 func (e effect) oneSided() bool { return (e.Before.Rows == nil) != (e.After.Rows == nil) }
 
+// isCovered reports a wrong verdict that does no harm in this wait.
+func (e effect) isCovered(row foldedRow) bool { return e.FirstPollHeld && passesUnseen(row.Row) }
+
 func (e effect) keyRows() []foldedRow {
 	return lists.Keep(e.rows, func(row foldedRow) bool {
-		return row.Reachable && row.changed() && e.After.Rows != nil && (!e.starts() || isMisjudged(row.Row))
+		return row.Reachable && row.changed() && e.After.Rows != nil && (!e.starts() || isMisjudged(row.Row) && !e.isCovered(row))
 	})
 }
 
@@ -152,12 +154,7 @@ func (e effect) caveats() []string {
 		}
 	}
 	owners := len(e.checks())
-	return lists.Map(lists.GroupBy(all, asIs), func(group []string) string {
-		if len(group) < owners {
-			return fmt.Sprintf("%s (%d of %d).", strings.TrimSuffix(group[0], "."), len(group), owners)
-		}
-		return group[0]
-	})
+	return lists.Map(lists.GroupBy(all, asIs), func(group []string) string { return ofSome(group[0], len(group), owners) })
 }
 
 // isNews is false where the change to the wait says all that there is to say.
@@ -172,7 +169,7 @@ func (e effect) isNews() bool {
 func (e effect) isRefused() bool { return e.first().After != nil && e.first().After.Invalid != "" }
 
 func (e effect) isHarmful() bool {
-	return e.isRefused() || slices.ContainsFunc(e.keyRows(), func(row foldedRow) bool { return isMisjudged(row.Row) })
+	return e.isRefused() || slices.ContainsFunc(e.keyRows(), func(row foldedRow) bool { return isMisjudged(row.Row) && !e.isCovered(row) })
 }
 
 func (e effect) isQuiet() bool { return len(e.keyRows())+len(e.keyStories()) == 0 }
@@ -212,7 +209,7 @@ func joined(group []effect) effect {
 // united joins effects on the same shapes, with each state and story that any of them can reach.
 func united(group []effect) effect {
 	e := joined(group)
-	e.Rows = slices.Clone(e.Rows)
+	e.Rows, e.FirstPollHeld = slices.Clone(e.Rows), !slices.ContainsFunc(group, func(one effect) bool { return !one.FirstPollHeld })
 	for i := range e.Rows {
 		e.Rows[i].Reachable = slices.ContainsFunc(group, func(one effect) bool { return one.Rows[i].Reachable })
 	}

@@ -1,8 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/compare"
@@ -39,11 +42,14 @@ func (e effect) notes() []string {
 	case quiet && e.Operator == "" && e.After.Rows != nil:
 		notes = append(notes, "The kind is not in the catalogue, so it was tried only on made-up statuses.")
 	case quiet && e.starts():
-		notes = append(notes, "It passes nothing broken that an expression could tell from a healthy object, and fails nothing that would recover.")
+		notes = append(notes, "No verdict misleads this wait on a state that your spec can reach.")
 	case quiet && e.After.Rows != nil:
 		notes = append(notes, "No verdict changes on a state that your spec can reach.")
 	case e.Operator == "" && e.After.Rows != nil:
 		notes = append(notes, "The kind is not in the catalogue, so these states are made up from the clauses.")
+	}
+	if slices.ContainsFunc(e.rows, func(row foldedRow) bool { return row.changed() && e.isCovered(row) }) && !e.isQuiet() {
+		notes = append(notes, heldFirstPoll)
 	}
 	if e.Before.Judge == compare.Builtin && slices.ContainsFunc(e.keyRows(), func(row foldedRow) bool { return row.before == string(eval.Failed) }) {
 		notes = append(notes, "An entry takes away the built-in early failure, such as that on Stalled=True.")
@@ -55,7 +61,7 @@ func (e effect) notes() []string {
 func (o outline) newKinds(list func([]string) string) []string {
 	var texts []string
 	if len(o.right) > 0 {
-		texts = append(texts, "Newly waited for, and Flux's built-in reader is right: "+list(o.right)+".")
+		texts = append(texts, "Newly waited for, and Flux's built-in reader is enough here: "+list(o.right)+".")
 	}
 	if len(o.unknown) > 0 {
 		texts = append(texts, "Newly waited for, and not in the catalogue: "+list(o.unknown)+". To add one: "+shapes.ImportAdvice+".")
@@ -176,14 +182,24 @@ var settingTitles = map[compare.Key]string{
 	compare.KeyIgnoredList: "healthChecks, ignored under wait", compare.KeyKinds: "waited kinds", compare.KeyRelease: "Helm",
 }
 
-func bySetting(settings []compare.Setting) []named {
-	return lists.Map(lists.GroupBy(settings, func(s compare.Setting) compare.Key { return s.Key }), func(group []compare.Setting) named {
-		title, isOurs := settingTitles[group[0].Key]
-		if !isOurs {
-			title = string(group[0].Key)
+// settingsOf gives what a wait lost and gained, by key. A kind has its group only where that is what changed.
+func settingsOf(change compare.WaitChange) (removed, added []named) {
+	uses := map[string]int{}
+	for _, s := range slices.Concat(change.Removed, change.Added) {
+		uses[schema.ParseGroupKind(s.Value).Kind]++
+	}
+	value := func(s compare.Setting) string {
+		if kind := schema.ParseGroupKind(s.Value).Kind; s.Key == compare.KeyKinds && uses[kind] == 1 {
+			return kind
 		}
-		return named{title, lists.Map(group, func(s compare.Setting) string { return s.Value })}
-	})
+		return s.Value
+	}
+	byKey := func(settings []compare.Setting) []named {
+		return lists.Map(lists.GroupBy(settings, func(s compare.Setting) compare.Key { return s.Key }), func(group []compare.Setting) named {
+			return named{cmp.Or(settingTitles[group[0].Key], string(group[0].Key)), lists.Map(group, value)}
+		})
+	}
+	return byKey(change.Removed), byKey(change.Added)
 }
 
 // alikeFindings groups those that a list would word the same, the gravest first.

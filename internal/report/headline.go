@@ -92,7 +92,7 @@ func consequencesOf(row foldedRow) []consequence {
 	add(startsFlapping, is.Mistake() == eval.Flaps)
 	add(startsRejecting, is.Mistake() == eval.Rejects && (was.Verdict == eval.Current || row.before == string(compare.NotChecked)))
 	add(startsPassingBroken, passesBroken(is))
-	add(stopsFlapping, was.Mistake() == eval.Flaps)
+	add(stopsFlapping, was.Mistake() == eval.Flaps && !passesBroken(is))
 	add(stopsRejecting, was.Mistake() == eval.Rejects && is.Verdict == eval.Current)
 	add(stopsPassingBroken, passesBroken(was))
 	add(failsLater, lasts && was.Verdict == eval.Failed && is.Verdict != eval.Current)
@@ -107,7 +107,7 @@ func (e effect) facts() []fact {
 	var all []consequence
 	for _, row := range e.keyRows() {
 		// A kind that is newly waited for was passed in every state before, so nothing that it passes is new.
-		if found := consequencesOf(row); !row.Doubtful {
+		if found := consequencesOf(row); !row.Doubtful && !e.isCovered(row) {
 			all = append(all, lists.Without(found, func(c consequence) bool { return c == startsPassingBroken && e.starts() })...)
 		}
 	}
@@ -153,8 +153,11 @@ func waitFacts(change compare.WaitChange) []fact {
 	if waits && change.After.All && touches(compare.KeyWait) {
 		add(startsWaiting, true)
 	} else if waits {
-		_ = addNames(startsWaitingFor, change.Added, compare.KeyList) || addNames(startsWaitingFor, change.Added, compare.KeyKinds)
-		_ = addNames(stopsWaitingFor, change.Removed, compare.KeyList) || addNames(stopsWaitingFor, change.Removed, compare.KeyKinds)
+		for c, settings := range map[consequence][]compare.Setting{startsWaitingFor: change.Added, stopsWaitingFor: change.Removed} {
+			if !addNames(c, settings, compare.KeyList) { // an item says more than its kind
+				addNames(c, settings, compare.KeyKinds)
+			}
+		}
 	}
 	addNames(startsDepending, change.Added, compare.KeyDependsOn)
 	addNames(stopsDepending, change.Removed, compare.KeyDependsOn)
@@ -204,7 +207,7 @@ func (o outline) subject(owners []deployed, quote func(string) string) (text str
 
 // headline says what changes in the cluster. quote sets off a name.
 func (o outline) headline(quote func(string) string) string {
-	const mostFacts, mostNames = 3, 3
+	const mostFacts = 3
 	base := quote(o.Base)
 	if o.Commit != "" && !strings.HasPrefix(o.Commit, o.Base) {
 		base += fmt.Sprintf(" (%.7s)", o.Commit)
@@ -218,31 +221,43 @@ func (o outline) headline(quote func(string) string) string {
 		return fmt.Sprintf("No verdict changes since %s, and no wait does.", base)
 	}
 	var (
-		clauses []string
-		last    fact
+		sentence strings.Builder
+		last     fact
 	)
-	for _, f := range facts[:min(len(facts), mostFacts)] {
-		phrase, names := phrases[f.consequence], lists.Map(f.names, quote)
+	said, unsaid := split(facts, mostFacts)
+	for i, f := range said {
 		subject, isOne := o.subject(f.owners, quote)
-		verb, kind := map[bool]string{true: phrase.one, false: phrase.several}[isOne], "one"
-		if len(names) > 0 && (!slices.Equal(f.names, last.names) || !strings.Contains(phrases[last.consequence].rest, "{kind}")) {
-			kind = strings.TrimSuffix(words.A(f.names[0]), f.names[0]) + words.List(names, "or", mostNames)
-		}
-		clause := verb + " " + strings.NewReplacer("{kind}", kind, "{names}", words.List(names, "and", mostNames)).Replace(phrase.rest)
+		joint := "; "
 		switch isAmong := len(lists.Distinct(slices.Concat(f.owners, last.owners))) == len(last.owners); {
 		case isAmong && len(f.owners) == len(last.owners):
+			subject, joint = "", ", and"
 		case isAmong && !isOne:
-			clause = fmt.Sprintf("%d of them %s", len(o.ownerNames(f.owners, quote)), clause)
-		default:
-			clause = subject + " " + clause
+			subject = fmt.Sprintf("%d of them", len(o.ownerNames(f.owners, quote)))
 		}
-		clauses, last = append(clauses, clause), f
+		if i == 0 {
+			joint = ", "
+		} else if len(said) == 2 && subject != "" {
+			joint = ", and "
+		}
+		sentence.WriteString(joint + subject + " " + f.predicate(isOne, last, quote))
+		last = f
 	}
-	if len(facts) > mostFacts {
-		clauses = append(clauses, "more changes below")
+	if len(unsaid) > 0 {
+		sentence.WriteString("; more changes follow")
 	}
-	if n := len(clauses) - 1; n > 0 {
-		clauses[n] = map[bool]string{false: "and ", true: "with "}[len(facts) > mostFacts] + clauses[n]
+	return "Compared with " + base + sentence.String() + "."
+}
+
+// predicate says "one" for the kinds that the fact before it has just named.
+func (f fact) predicate(isOne bool, last fact, quote func(string) string) string {
+	const mostNames = 3
+	phrase, names, kind := phrases[f.consequence], lists.Map(f.names, quote), "one"
+	if len(names) > 0 && (!slices.Equal(f.names, last.names) || !strings.Contains(phrases[last.consequence].rest, "{kind}")) {
+		kind = strings.TrimSuffix(words.A(f.names[0]), f.names[0]) + words.List(names, "or", mostNames)
 	}
-	return fmt.Sprintf("Compared with %s, %s.", base, strings.Join(clauses, ", "))
+	verb := phrase.several
+	if isOne {
+		verb = phrase.one
+	}
+	return verb + " " + strings.NewReplacer("{kind}", kind, "{names}", words.List(names, "and", mostNames)).Replace(phrase.rest)
 }

@@ -1,11 +1,11 @@
 package report
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
+	"unicode"
 
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/lint"
@@ -14,25 +14,32 @@ import (
 // jsonVersion changes only if a key is removed or changes its meaning. docs/output.md lists the keys.
 const jsonVersion = 1
 
-// writeJSON also escapes what JSON allows and a terminal or a CI log acts on.
 func writeJSON(w io.Writer, value any) error {
-	var text bytes.Buffer
+	text, err := encodeJSON(value, "")
+	if err == nil {
+		_, err = io.WriteString(w, text+"\n")
+	}
+	return err
+}
+
+// encodeJSON also escapes what JSON allows and a terminal or a CI log acts on.
+func encodeJSON(value any, indent string) (string, error) {
+	var text, safe strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
+	encoder.SetIndent(indent, "  ")
 	if err := encoder.Encode(value); err != nil {
-		return err
+		return "", err
 	}
-	var safe strings.Builder
-	for _, r := range text.String() {
-		if r != '\n' && isUnsafe(r) {
+	safe.Grow(text.Len())
+	for _, r := range strings.TrimSuffix(text.String(), "\n") {
+		if r >= unicode.MaxASCII && isUnsafe(r) { // the encoder has escaped the controls below that
 			fmt.Fprintf(&safe, `\u%04x`, r)
 		} else {
 			safe.WriteRune(r)
 		}
 	}
-	_, err := io.WriteString(w, commandAnywhere.ReplaceAllString(safe.String(), `#\u0023$1[`))
-	return err
+	return commandAnywhere.ReplaceAllString(safe.String(), `#\u0023$1[`), nil
 }
 
 func orEmpty[T any](items []T) []T { return append([]T{}, items...) }

@@ -1,6 +1,9 @@
 package report
 
 import (
+	"bufio"
+	"cmp"
+	"fmt"
 	"io"
 	"time"
 
@@ -169,26 +172,42 @@ func toJSONWaitChange(change compare.WaitChange) jsonWaitChange {
 	return jsonWaitChange{change.Status(), owners, orEmpty(change.Removed), orEmpty(change.Added)}
 }
 
+func toJSONDiff(diff *compare.Diff) jsonDiff {
+	return jsonDiff{
+		Commit: diff.Commit, Changes: lists.Map(diff.Changes, toJSONChange), Defaults: lists.Map(diff.Defaults, toJSONChange), Waits: lists.Map(diff.Waits, toJSONWaitChange),
+		Added: jsonFindings(diff.Added), Resolved: jsonFindings(diff.Resolved), Suppressed: jsonFindings(diff.Suppressed),
+	}
+}
+
 // JSONTables writes the result of table. diff is nil without --base.
+// It encodes one check at a time, since a fleet's come to hundreds of megabytes.
 func JSONTables(w io.Writer, report *lint.Report, diff *compare.Diff) error {
-	out := struct {
-		Version    int            `json:"version"`
-		Checks     []*jsonCheck   `json:"checks"`
-		Skipped    []lint.Skipped `json:"skipped"`
-		Base       *jsonDiff      `json:"base,omitempty"`
-		Defaults   []*jsonCheck   `json:"defaults"`
-		ReadyExprs []*jsonCheck   `json:"readyExprs"`
-	}{
-		Version: jsonVersion, Checks: lists.Map(report.Checks, toJSONCheck), Skipped: orEmpty(report.Skipped),
-		Defaults: lists.Map(report.Defaults, toJSONCheck), ReadyExprs: lists.Map(report.ReadyExprs, toJSONReadyExpr),
+	out := bufio.NewWriter(w) // it keeps the first error for Flush
+	var failure error
+	put := func(lead string, value any, indent string) {
+		text, err := encodeJSON(value, indent)
+		failure = cmp.Or(failure, err)
+		fmt.Fprint(out, lead, text)
 	}
-	if diff != nil {
-		out.Base = &jsonDiff{
-			Commit: diff.Commit, Changes: lists.Map(diff.Changes, toJSONChange), Defaults: lists.Map(diff.Defaults, toJSONChange), Waits: lists.Map(diff.Waits, toJSONWaitChange),
-			Added: jsonFindings(diff.Added), Resolved: jsonFindings(diff.Resolved), Suppressed: jsonFindings(diff.Suppressed),
+	putChecks := func(key string, checks []*lint.Check, convert func(*lint.Check) *jsonCheck) {
+		fmt.Fprintf(out, ",\n  %q: [", key)
+		lead, end := "\n    ", "]"
+		for _, check := range checks {
+			put(lead, convert(check), "    ")
+			lead, end = ",\n    ", "\n  ]"
 		}
+		fmt.Fprint(out, end)
 	}
-	return writeJSON(w, out)
+	put("{\n  \"version\": ", jsonVersion, "")
+	putChecks("checks", report.Checks, toJSONCheck)
+	put(",\n  \"skipped\": ", orEmpty(report.Skipped), "  ")
+	if diff != nil {
+		put(",\n  \"base\": ", toJSONDiff(diff), "  ")
+	}
+	putChecks("defaults", report.Defaults, toJSONCheck)
+	putChecks("readyExprs", report.ReadyExprs, toJSONReadyExpr)
+	fmt.Fprint(out, "\n}\n")
+	return cmp.Or(failure, out.Flush())
 }
 
 // JSONKindTable writes the result of eval on the catalogue.

@@ -151,7 +151,13 @@ func capped(items []string, most int) []string {
 func (m *markdown) skipped(skipped []lint.Skipped, most int) {
 	if len(skipped) > 0 {
 		m.details(fmt.Sprintf("%d not analysed", len(skipped)), func() {
-			m.bullets(capped(lists.Map(skipped, func(s lint.Skipped) string { return code(place(s.Path, s.Line)) + ": " + escape(s.Reason) }), most))
+			m.bullets(capped(lists.Map(skippedByCause(skipped), func(group []lint.Skipped) string {
+				text := code(place(group[0].Path, group[0].Line)) + ": " + escape(group[0].Reason)
+				if others := skippedPlaces(group)[1:]; len(others) > 0 {
+					text += ". Likewise at " + codeList(others, min(most, 10))
+				}
+				return text
+			}), most))
 		})
 	}
 }

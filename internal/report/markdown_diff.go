@@ -233,15 +233,16 @@ func (b body) writeWaits(changes []compare.WaitChange) {
 	if len(changes) == 0 {
 		return
 	}
-	cell := func(settings []compare.Setting) string {
-		return strings.Join(lists.Map(bySetting(settings), func(part named) string { return part.title + ": " + codeList(part.items, 2*b.open.names) }), "<br>")
+	cell := func(settings []named) string {
+		return strings.Join(lists.Map(settings, func(part named) string { return part.title + ": " + codeList(part.items, 2*b.open.names) }), "<br>")
 	}
 	b.table([]string{"Owner", "No longer", "Now"}, lists.Map(changes, func(change compare.WaitChange) []string {
 		who := b.who(ownersOf(change))
 		if change.WithOwner {
 			who += " (" + string(change.Status()) + ")"
 		}
-		return []string{who, cell(change.Removed), cell(change.Added)}
+		removed, added := settingsOf(change)
+		return []string{who, cell(removed), cell(added)}
 	}))
 }
 

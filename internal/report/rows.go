@@ -123,6 +123,21 @@ func isMisjudged(row lint.Row) bool {
 	return mark(row) == "!" || row.Mistake() == eval.Hollow && excuses(row) == 0 && !row.Doubtful
 }
 
+// passesUnseen reports Current on an object that its operator has not seen yet.
+func passesUnseen(row lint.Row) bool {
+	return row.Mistake() == eval.FalseReady && row.Shape.Class == shapes.Progressing && row.Shape.Object["status"] == nil
+}
+
+const heldFirstPoll = "Something slower is in the same wait, so an object has a status by the poll that counts. The stories show this kind alone."
+
+// ofSome adds to a sentence of how many owners it holds, unless that is all.
+func ofSome(sentence string, some, all int) string {
+	if some == all {
+		return sentence
+	}
+	return fmt.Sprintf("For %d of the %d owners: %s", some, all, sentence)
+}
+
 const (
 	unreachable = "not reachable with your spec"
 	gated       = "old generation"

@@ -166,8 +166,11 @@ func (s sheet) caveats() []string {
 	if slices.ContainsFunc(check.Tables[0].Rows, func(row lint.Row) bool { return row.Reachable && row.Verdict == eval.Failed }) {
 		texts[0] += " An entry would replace it, and take away its early failures."
 	}
+	if n := lists.Count(s.checks, func(c *lint.Check) bool { return c.Tables[0].FirstPollHeld }); n > 0 && slices.ContainsFunc(check.Tables[0].Rows, passesUnseen) {
+		texts = append(texts, ofSome(heldFirstPoll, n, len(s.checks)))
+	}
 	if n := lists.Count(s.checks, func(c *lint.Check) bool { return c.AsWritten != "" }); n > 0 {
-		texts = append(texts, fmt.Sprintf("Not built, so a patch may add an entry: %s.", words.Count(n, "owner")))
+		texts = append(texts, ofSome("Not built, so a patch may add an entry.", n, len(s.checks)))
 	}
 	return texts
 }
@@ -231,15 +234,17 @@ var readyTitles = []string{"state", "class", "readyExpr", ""}
 
 // readyRows marks no verdict as wrong, since a readyExpr may ask for something other than health.
 func readyRows(table lint.Table) [][]string {
-	return lists.Map(foldRows(table.Rows), func(row foldedRow) []string {
+	rows := lists.Keep(foldRows(table.Rows), isReachable)
+	const open = "depends on your objects"
+	if !slices.ContainsFunc(rows, func(row foldedRow) bool { return !row.Doubtful }) {
+		return [][]string{{"every state", "", "?", open}}
+	}
+	return lists.Map(rows, func(row foldedRow) []string {
 		value, meaning := string(row.Current), "holds the owner back"
 		if row.Doubtful {
-			value, meaning = "?", "depends on your objects"
+			value, meaning = "?", open
 		} else if row.Current == eval.True {
 			meaning = "met"
-		}
-		if !row.Reachable {
-			meaning += ", " + unreachable
 		}
 		return []string{row.Shape.Label + row.variant, string(row.Shape.Class), value, meaning}
 	})

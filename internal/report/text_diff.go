@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/fluxhealth/flux-health/internal/compare"
 	"github.com/fluxhealth/flux-health/internal/lists"
@@ -39,13 +40,18 @@ func asIs(text string) string { return text }
 func someOf(names []string) string { return words.List(names, "and", 2*mostInTerminal) }
 
 func (p *page) waitChange(change compare.WaitChange) {
+	what := "wait"
+	if !slices.ContainsFunc([]*lint.Wait{change.Before, change.After}, func(w *lint.Wait) bool { return w != nil && w.Active }) {
+		what = "dependencies"
+	}
 	p.placed(lists.Map(change.Waits(), func(w *lint.Wait) string {
-		return fmt.Sprintf("%s: %s: wait %s", place(w.File, w.Line), inCluster(w.Owner, w.Cluster), change.Status())
+		return fmt.Sprintf("%s: %s: %s %s", place(w.File, w.Line), inCluster(w.Owner, w.Cluster), what, change.Status())
 	}), mostInTerminal)
-	for _, setting := range bySetting(change.Removed) {
+	removed, added := settingsOf(change)
+	for _, setting := range removed {
 		p.paragraph("  - ", setting.title+": "+someOf(setting.items), red)
 	}
-	for _, setting := range bySetting(change.Added) {
+	for _, setting := range added {
 		p.paragraph("  + ", setting.title+": "+someOf(setting.items), green)
 	}
 	p.line()
@@ -74,7 +80,7 @@ func (p *page) effect(e effect) {
 	if e.first().Builtin {
 		p.comparison(e, e.keyRows(), e.keyStories())
 	} else {
-		p.comparison(e, lists.Keep(e.rows, func(row foldedRow) bool { return row.Reachable || row.changed() && !e.oneSided() }), e.stories)
+		p.comparison(e, lists.Keep(e.rows, isReachable), e.stories)
 	}
 	for _, part := range e.affected() {
 		p.paragraph("  ", part.title+": "+someOf(part.items), plain)
@@ -94,6 +100,9 @@ func (p *page) comparison(e effect, rows []foldedRow, stories []storyChange) {
 				arrow(row.changed()), {row.after, verdictStyles[row.after]}, {row.changedRemark(), sign},
 			}
 		})...))
+		if n := lists.Count(e.rows, func(row foldedRow) bool { return !row.Reachable && row.changed() }); n > 0 && !e.oneSided() {
+			p.paragraph("  ", fmt.Sprintf("The verdict also changes on %s %s.", words.Count(n, "state"), unreachable), faint)
+		}
 		p.line()
 	}
 	if len(stories) > 0 {

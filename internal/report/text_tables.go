@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/fluxhealth/flux-health/eval"
@@ -29,7 +30,7 @@ func (t Terminal) Tables(tables Tables) error {
 			p.line()
 		}
 		p.skipped(tables.Skipped)
-		if len(all.sheets) > 0 {
+		if slices.ContainsFunc(all.sheets, func(s sheet) bool { return s.judge != byReadyExpr }) {
 			p.paragraph("", signs, faint)
 		}
 		p.paragraph("", tables.releases(), plain)
