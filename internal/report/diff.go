@@ -38,7 +38,7 @@ func (r foldedRow) changed() bool { return r.before != r.after }
 
 // changedMark is the mark of a row whose verdict the change made wrong. An old mistake is not this change's.
 func (r foldedRow) changedMark() string {
-	if !r.changed() || r.Verdict == "" {
+	if !r.Reachable || !r.changed() || r.Verdict == "" {
 		return ""
 	}
 	return mark(r.Row)

@@ -260,6 +260,9 @@ func (b body) writeFindings() {
 			overflow(b, rest, "finding", b.findingLines)
 		}
 	}
+	if len(grave)+len(b.Suppressed) == 0 && len(b.Added)+len(b.Resolved) > 0 {
+		b.paragraph("#### Findings")
+	}
 	if len(b.Added) > 0 {
 		b.details("New findings in full, with fixes: "+tally(b.Added), func() {
 			b.bullets(capped(lists.Map(copies(byImportance(b.Added)), findingBullet), min(b.most, b.folded.names)))
