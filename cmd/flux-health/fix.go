@@ -73,8 +73,8 @@ func (f *fixer) run(ctx context.Context, r *repository, wanted func(*lint.Report
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, at := range lists.Distinct(lists.Map(plan.Refused, func(f lint.Finding) string { return fmt.Sprintf("%s:%d [%s]", f.File, f.Line, f.Rule) })) {
-		say(r.stderr, "flux-health: %s: the fix for %s is left out, as it would bring a new finding or change another wait", f.flag(), at)
+	for _, here := range lists.GroupBy(plan.Refused, func(refusal fix.Refusal) lint.Range { return refusal.Range }) {
+		say(r.stderr, "flux-health: %s: %s:%d is not fixed, as the fix would %s", f.flag(), here[0].File, here[0].Line, here[0].Harm)
 	}
 	if f.diff {
 		f.patch = fix.Patch(plan.Changes)

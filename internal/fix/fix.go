@@ -2,6 +2,7 @@
 package fix
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -31,9 +32,15 @@ type Plan struct {
 	// Fixed are the findings that are gone, each as it was first reported.
 	Fixed []lint.Finding
 	// Refused are those whose edits were taken back, as the result did not bear them out.
-	Refused []lint.Finding
+	Refused []Refusal
 	// Report is what is left.
 	Report *lint.Report
+}
+
+// Refusal is a finding with what its edits would do, as in "bring flap-prone on Kustomization flux-system/shop".
+type Refusal struct {
+	lint.Finding
+	Harm string
 }
 
 // Change is a file's content before and after.
@@ -58,7 +65,11 @@ func Make(request Request) (*Plan, error) {
 		}
 	}
 	plan := &Plan{Fixed: r.fixed, Report: r.report}
-	plan.Refused = lists.Keep(r.wanted(r.report), func(f lint.Finding) bool { return r.refused[identify(f)] })
+	for _, f := range r.wanted(r.report) {
+		if harm := r.refused[identify(f)]; harm != "" {
+			plan.Refused = append(plan.Refused, Refusal{f, harm})
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(r.tree.changed)) {
 		old, err := fs.ReadFile(request.Files, name)
 		if err != nil {
@@ -77,7 +88,7 @@ type run struct {
 	// reported holds the findings of the first report that are not fixed yet, with the places that the user knows.
 	reported map[identity][]lint.Finding
 	fixed    []lint.Finding
-	refused  map[identity]bool
+	refused  map[identity]string
 	// visited holds a digest of each tree that was kept. None is kept twice, so fixes that undo each other end.
 	visited map[string]bool
 }
@@ -104,7 +115,7 @@ func (r *run) editsOf(f lint.Finding) []lint.Edit {
 
 // pass goes on until each proposal is made or refused.
 func (r *run) pass() error {
-	r.refused = map[identity]bool{}
+	r.refused = map[identity]string{}
 	for {
 		proposals := r.proposals()
 		if len(proposals) == 0 {
@@ -121,7 +132,7 @@ func (r *run) proposals() []proposal {
 		return !fs.ValidPath(edit.File) || r.MayWrite != nil && !r.MayWrite(edit.File)
 	}
 	open := lists.Keep(r.wanted(r.report), func(f lint.Finding) bool {
-		return len(r.editsOf(f)) > 0 && !r.refused[identify(f)] && !slices.ContainsFunc(r.editsOf(f), isBarred)
+		return len(r.editsOf(f)) > 0 && r.refused[identify(f)] == "" && !slices.ContainsFunc(r.editsOf(f), isBarred)
 	})
 	same := lists.GroupBy(open, func(f lint.Finding) string { return fmt.Sprint(r.editsOf(f)) })
 	return lists.Map(same, func(findings []lint.Finding) proposal { return proposal{r.editsOf(findings[0]), findings} })
@@ -131,7 +142,7 @@ func (r *run) proposals() []proposal {
 func (r *run) advance(proposals []proposal) error {
 	tree, made := edit(r.tree, proposals)
 	if len(made) == 0 {
-		r.refuse(proposals)
+		r.refuse(proposals, "not fit the text of the file")
 		return nil
 	}
 	after, err := r.Lint(tree)
@@ -140,13 +151,16 @@ func (r *run) advance(proposals []proposal) error {
 	}
 	named := r.named(made)
 	harmed, digest := harms(r.report, after, named), tree.digest()
-	if len(harmed) == 0 && !r.visited[digest] {
+	if len(harmed) == 0 && r.visited[digest] {
+		harmed[owner{}] = "undo another fix"
+	}
+	if len(harmed) == 0 {
 		r.visited[digest] = true
 		r.keep(tree, after)
 		return nil
 	}
 	if len(made) == 1 {
-		r.refuse(made)
+		r.refuse(made, slices.Min(slices.Collect(maps.Values(harmed))))
 		return nil
 	}
 	return r.narrow(made, harmed)
@@ -154,7 +168,7 @@ func (r *run) advance(proposals []proposal) error {
 
 // narrow goes on after proposals did harm together. One that is alone on a harmed owner is at fault,
 // so that many faults in a large repository cost one more run.
-func (r *run) narrow(made []proposal, harmed map[owner]bool) error {
+func (r *run) narrow(made []proposal, harmed map[owner]string) error {
 	suspects := map[owner][]int{}
 	for i, p := range made {
 		for _, o := range lists.Distinct(lists.Map(p.findings, ownerOf)) {
@@ -162,11 +176,11 @@ func (r *run) narrow(made []proposal, harmed map[owner]bool) error {
 		}
 	}
 	known, later := len(r.refused), map[int]bool{}
-	for o := range harmed {
+	for o, harm := range harmed {
 		switch own := suspects[o]; len(own) {
 		case 0:
 		case 1:
-			r.refuse(made[own[0] : own[0]+1])
+			r.refuse(made[own[0] : own[0]+1], harm)
 		default:
 			for _, i := range own[1:] {
 				later[i] = true
@@ -185,10 +199,10 @@ func (r *run) narrow(made []proposal, harmed map[owner]bool) error {
 	return r.advance(next)
 }
 
-func (r *run) refuse(proposals []proposal) {
+func (r *run) refuse(proposals []proposal, harm string) {
 	for _, p := range proposals {
 		for _, f := range p.findings {
-			r.refused[identify(f)] = true
+			r.refused[identify(f)] = min(cmp.Or(r.refused[identify(f)], harm), harm)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -39,12 +40,12 @@ func byIdentity(findings []lint.Finding) map[identity][]lint.Finding {
 type comparison struct {
 	before, after *lint.Report
 	named         map[owner][]lint.Finding
-	harmed        map[owner]bool
+	harmed        map[owner]string
 }
 
-// harms returns the owners for which the edits of the named findings did less or more than those findings say.
-func harms(before, after *lint.Report, named []lint.Finding) map[owner]bool {
-	c := comparison{before, after, map[owner][]lint.Finding{}, map[owner]bool{}}
+// harms returns the owners for which the edits of the named findings did less or more than those findings say, each with what they did.
+func harms(before, after *lint.Report, named []lint.Finding) map[owner]string {
+	c := comparison{before, after, map[owner][]lint.Finding{}, map[owner]string{}}
 	for _, f := range named {
 		c.named[ownerOf(f)] = append(c.named[ownerOf(f)], f)
 	}
@@ -54,11 +55,19 @@ func harms(before, after *lint.Report, named []lint.Finding) map[owner]bool {
 	return c.harmed
 }
 
+// harm keeps the same one of several, in whichever order they come.
+func (c comparison) harm(o owner, what string) {
+	if o.ref.Name != "" {
+		what += " on " + o.ref.String()
+	}
+	c.harmed[o] = min(cmp.Or(c.harmed[o], what), what)
+}
+
 func (c comparison) compareFindings(named []lint.Finding) {
 	old, now := byIdentity(c.before.Findings), byIdentity(c.after.Findings)
 	for _, f := range named {
 		if id := identify(f); len(now[id]) >= len(old[id]) {
-			c.harmed[id.owner] = true
+			c.harm(id.owner, "leave "+f.Rule)
 		}
 	}
 	for _, f := range c.after.Findings {
@@ -66,8 +75,8 @@ func (c comparison) compareFindings(named []lint.Finding) {
 		wasHidden := slices.ContainsFunc(c.named[ownerOf(f)], func(fixed lint.Finding) bool {
 			return rules.MayUncover(fixed.Rule, f.Rule, rules.Severity(f.Severity))
 		})
-		if !wasThere && !wasHidden {
-			c.harmed[ownerOf(f)] = true
+		if !wasThere && !wasHidden && !rules.ComparesOwners(f.Rule, rules.Severity(f.Severity)) {
+			c.harm(ownerOf(f), "bring "+f.Rule)
 		}
 	}
 }
@@ -109,7 +118,7 @@ func (c comparison) compareChecks() {
 			isIdleCopy := namedKinds[key.kind] && !slices.ContainsFunc(slices.Concat(old[key], now[key]), runs)
 			isNamed := slices.ContainsFunc(c.named[key.owner], func(f lint.Finding) bool { return f.Kind == key.kind || rules.ChangesKinds(f.Rule) })
 			if !isIdleCopy && !isNamed && !slices.Equal(old[key], now[key]) {
-				c.harmed[key.owner] = true
+				c.harm(key.owner, "change the verdicts of "+key.kind.Kind)
 			}
 		}
 	}
@@ -119,7 +128,7 @@ func (c comparison) compareChecks() {
 	}
 	for _, o := range lists.Map(c.before.Checks, checksOwner) {
 		if gained[o]--; gained[o] < 0 {
-			c.harmed[o] = true
+			c.harm(o, "lose an entry")
 		}
 	}
 }
@@ -136,7 +145,7 @@ func (c comparison) compareWaits() {
 			isSame := wait.Timeout == old.Timeout && slices.Equal(wait.Listed, old.Listed) && slices.Equal(wait.DependsOn, old.DependsOn)
 			return wait.All == old.All && len(wait.Listed) == len(old.Listed) && (isSame || c.named[o] != nil)
 		}) {
-			c.harmed[o] = true
+			c.harm(o, "change the wait")
 		}
 	}
 }

@@ -51,9 +51,11 @@ func assertSound(t *testing.T, files testrepo.Files, all bool) *fix.Plan {
 	}()
 	again, _ := fixed(t, result, all)
 	assert.Empty(t, fix.Patch(again.Changes), "a second run")
-	assert.Empty(t, lists.Map(plan.Refused, describe), "a rule offered what the engine refused")
+	for _, refusal := range plan.Refused {
+		assert.Fail(t, "a rule offered what the engine refused", "%s would %s", describe(refusal.Finding), refusal.Harm)
+	}
 	counted := lists.Keep(before.Findings, func(f lint.Finding) bool { return f.Edits != nil || all && f.AllEdits != nil })
-	assert.ElementsMatch(t, lists.Map(counted, describe), lists.Map(plan.Fixed, describe), "counted and fixed")
+	assert.Equal(t, slices.Sorted(slices.Values(lists.Map(counted, describe))), slices.Sorted(slices.Values(lists.Map(plan.Fixed, describe))), "counted and fixed")
 	assertNoNewFinding(t, before, again.Report, plan.Fixed)
 	assertVerdictsStay(t, before, again.Report, plan.Fixed, all)
 	for name, text := range files {
@@ -68,7 +70,7 @@ func assertSound(t *testing.T, files testrepo.Files, all bool) *fix.Plan {
 	return plan
 }
 
-// assertNoNewFinding allows a note on an entry that could not be judged before.
+// assertNoNewFinding allows a note on an entry that could not be judged before, and one that two entries differ.
 func assertNoNewFinding(t *testing.T, before, after *lint.Report, named []lint.Finding) {
 	t.Helper()
 	for _, f := range after.Findings {
@@ -79,7 +81,7 @@ func assertNoNewFinding(t *testing.T, before, after *lint.Report, named []lint.F
 			return f.Severity == lint.Note && old.Owner == f.Owner && old.Kind == f.Kind &&
 				slices.Contains([]string{"invalid-entry", "invalid-expression", "unknown-field"}, old.Rule)
 		}
-		assert.True(t, slices.ContainsFunc(before.Findings, isSame) || slices.ContainsFunc(named, hid), "new: %s", describe(f))
+		assert.True(t, slices.ContainsFunc(before.Findings, isSame) || slices.ContainsFunc(named, hid) || f.Rule == "divergent-checks", "new: %s", describe(f))
 	}
 }
 

@@ -30,6 +30,12 @@ func mayStay(fixed, rule string, severity Severity) bool {
 	return hidesOthers(fixed) && severity == Note || fixed == flapProne.Name && rule == deadClause.Name
 }
 
+// ComparesOwners reports a note which says only that two entries differ. Correcting one of two wrong entries brings it,
+// and that is no reason to keep both wrong.
+func ComparesOwners(rule string, severity Severity) bool {
+	return rule == divergentChecks.Name && severity == Note
+}
+
 // ChangesKinds reports a rule whose fix may change which kinds an owner judges.
 func ChangesKinds(rule string) bool { return rule == invalidEntry.Name || rule == missingTarget.Name }
 

@@ -36,7 +36,7 @@ func (c *Checker) completeItemFixes(o owner, findings, known []Finding, correcti
 		after := c.findOn(relisted)
 		uncovered := lists.Without(after, func(other Finding) bool {
 			return other.notAnalysed || other.Severity == Off || slices.ContainsFunc(known, func(old Finding) bool {
-				return old.key() == other.key() && old.Severity.AtLeast(other.Severity)
+				return old.key() == other.key() && old.key() != f.key() && old.Severity.AtLeast(other.Severity)
 			})
 		})
 		c.completeItemFixes(relisted, uncovered, slices.Concat(known, after), corrections+1)
