@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding"
@@ -72,7 +73,7 @@ func withEdits(files fs.FS, drafts map[string]draft, edits []lint.Edit) (map[str
 			if s.end < s.start || slices.ContainsFunc(d.splices, s.overlaps) {
 				return nil, false
 			}
-			crowded[edit.File] = crowded[edit.File] || slices.ContainsFunc(drafts[edit.File].splices, s.touches)
+			crowded[edit.File] = crowded[edit.File] || slices.ContainsFunc(drafts[edit.File].splices, s.touches) || slices.ContainsFunc(d.splices, s.startsAlike)
 			d.splices = append(slices.Clip(d.splices), s)
 		}
 		changed[edit.File] = d
@@ -88,6 +89,12 @@ func withEdits(files fs.FS, drafts map[string]draft, edits []lint.Edit) (map[str
 
 func (s splice) overlaps(other splice) bool { return s.start < other.end && other.start < s.end }
 func (s splice) touches(other splice) bool  { return s.start <= other.end && other.start <= s.end }
+
+// startsAlike reports two insertions at one place that may add the same key.
+func (s splice) startsAlike(other splice) bool {
+	key, _, _ := strings.Cut(s.text, ":")
+	return s.start == other.start && strings.HasPrefix(other.text, key)
+}
 
 // openDraft reports false for a file that cannot be read, or that would not be written back as it is.
 func openDraft(files fs.FS, name string) (draft, bool) {

@@ -180,7 +180,7 @@ func (r *run) narrow(made []proposal, harmed map[owner]string) error {
 		switch own := suspects[o]; len(own) {
 		case 0:
 		case 1:
-			r.refuse(made[own[0] : own[0]+1], harm)
+			r.refuse(made[own[0]:own[0]+1], harm)
 		default:
 			for _, i := range own[1:] {
 				later[i] = true

@@ -17,7 +17,7 @@ const (
 
 	// No finding blames these two, so no fix may drop them.
 	ownAlternative = "has(metadata.deletionTimestamp)"
-	ownRequirement = "!has(metadata.deletionGracePeriodSeconds)"
+	ownRequirement = "!has(metadata.deletionTimestamp)"
 )
 
 var specs = map[string][]string{

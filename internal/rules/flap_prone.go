@@ -10,6 +10,7 @@ import (
 	"github.com/fluxhealth/flux-health/internal/judge"
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/suggest"
+	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/shapes"
 )
 
@@ -81,6 +82,8 @@ func (e entry) narrowings(k *judge.Kind, flapping []judge.Row) []rewrite {
 	if suggestion != nil && suggestion.Reasons != nil {
 		rewrites = e.byReason(k, suggestion, blamed)
 	}
+	byValue := e.byValue(k, flapping, blamed)
+	rewrites = append(rewrites, byValue...)
 	if len(blamed) == 0 || slices.ContainsFunc(blamed, func(part celtree.Range) bool { return !readsOnlyStatus(tree, part) }) {
 		return rewrites
 	}
@@ -93,6 +96,7 @@ func (e entry) narrowings(k *judge.Kind, flapping []judge.Row) []rewrite {
 		one.advice = fmt.Sprintf("use failed: %s; %s", applied(e.Check, one.changes).Failed, e.owner.faultsWait("other errors"))
 		one.certain = e.failsOnLess(k, applied(e.Check, one.changes))
 	}
+	one.certain = one.certain && byValue == nil // it also drops values that are not to blame
 	rewrites = append(rewrites, one)
 	if current, ok := e.suggestedCurrent(k); ok {
 		rewrites = append(rewrites, rewrite{changes: append(slices.Clip(one.changes), current), lengthensWait: true})
@@ -119,6 +123,39 @@ func (e entry) byReason(k *judge.Kind, suggestion *suggest.Suggestion, blamed []
 		}
 	}
 	return rewrites
+}
+
+// byValue lists the ways to take the values that flap out of a list, where others stay: alone, and with the suggested failed beside it.
+func (e entry) byValue(k *judge.Kind, flapping []judge.Row, blamed []celtree.Range) []rewrite {
+	tree := e.Tree(eval.FailedClause)
+	var pruned rewrite
+	var removed []string
+	for _, test := range tree.Tests {
+		var all, flap []celtree.Range
+		for _, literal := range test.Literals {
+			text, isText := literal.Value.(string)
+			if all = append(all, literal.At); isText && slices.ContainsFunc(blamed, func(part celtree.Range) bool { return part.Holds(literal.At) }) &&
+				slices.ContainsFunc(flapping, func(row judge.Row) bool { return slices.Contains(row.Shape.ValuesAt(test.Path), any(text)) }) {
+				flap = append(flap, literal.At)
+			}
+		}
+		if test.Op == celtree.Equality && len(flap) > 0 && len(flap) < len(all) {
+			pruned.changes = append(pruned.changes, replacing(all, flap, "")...)
+			removed = append(removed, lists.Map(flap, func(at celtree.Range) string { return at.In(tree.Text) })...)
+		}
+	}
+	if removed == nil {
+		return nil
+	}
+	advice, wait := "remove "+words.List(removed, "and", len(removed)), "; "+e.owner.faultsWait("such faults")
+	pruned.advice, pruned.certain, pruned.lengthensWait = advice+wait, true, true
+	suggestion := k.Suggestion()
+	if suggestion == nil || suggestion.Check.Failed == "" {
+		return []rewrite{pruned}
+	}
+	end := e.whole(eval.FailedClause, "").at.End
+	wider := append(slices.Clip(pruned.changes), change{eval.FailedClause, celtree.Range{Start: end, End: end}, " || " + suggestion.Check.Failed})
+	return []rewrite{pruned, {wider, advice + ", and add || " + suggestion.Check.Failed + wait, e.failsOnLess(k, applied(e.Check, wider)), true}}
 }
 
 // replacing puts text in the place of the first blamed alternative, and takes the others out with their ||.

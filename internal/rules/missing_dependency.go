@@ -61,8 +61,8 @@ func (o owner) missing(wanted cluster.Reference) Finding {
 	case meant != nil:
 		value := map[string]string{"name": meant.Name, "namespace": meant.Namespace}[key]
 		f.Summary, f.Fix = fmt.Sprintf("%s; did you mean %s?", f.Summary, keyOf(meant.Ref)), fmt.Sprintf("write %s: %s", key, value)
-		if unsure == "" && o.canDependOn(meant) {
-			f.AllEdits = o.edits(item.Set(key, value))
+		if unsure == "" {
+			f.AllEdits = o.dependingOn(meant, o.edits(item.Set(key, value)))
 		}
 	case len(written) > 0:
 		f.Detail = fmt.Sprintf("%s has one of that name, but this cluster does not include that file.", written[0].File())
@@ -91,8 +91,23 @@ func (o owner) nearOwner(wanted cluster.Reference) (*judge.Owner, string) {
 	return nil, "name"
 }
 
-// canDependOn reports that the dependency would make no loop, and would bring no finding on an owner that had no dependant.
-func (o owner) canDependOn(meant *judge.Owner) bool {
-	return !comesAfter(meant.Owner, o.walked(), map[*cluster.Owner]bool{}) &&
-		(len(meant.Dependants) > 0 || len(findMissingChecks(owner{meant})) == 0 && len(owner{meant}.unwaited()) == 0)
+// dependingOn returns the edits that make a dependency, with the entries that matter more once an owner has a dependant.
+// There are none where it would close a loop, or bring a finding that has no fix.
+func (o owner) dependingOn(meant *judge.Owner, edits []Edit) []Edit {
+	if comesAfter(meant.Owner, o.walked(), map[*cluster.Owner]bool{}) || len(meant.Dependants) == 0 && len(owner{meant}.unwaited()) > 0 {
+		return nil
+	}
+	for _, other := range o.Cluster.Owners {
+		above := other.Owner
+		for above != meant.Owner && above.Parent != nil && slices.Contains(above.Parent.WaitsFor(), above) {
+			above = above.Parent
+		}
+		if above != meant.Owner || len(owner{other}.letGo()) > 0 {
+			continue
+		}
+		for _, f := range findMissingChecks(owner{other}) {
+			edits = bothOrNone(edits, f.AllEdits)
+		}
+	}
+	return edits
 }

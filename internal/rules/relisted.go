@@ -46,6 +46,24 @@ func (c *Checker) completeItemFixes(o owner, findings, known []Finding, correcti
 			}
 			f.Edits, f.AllEdits = bothOrNone(f.Edits, other.Edits), bothOrNone(f.AllEdits, other.AllEdits)
 		}
+		adoptEdits(f, findings, after)
+	}
+}
+
+// adoptEdits gives an entry that an item's fix wakes the edits that it needs once it runs, as both fixes are made together.
+func adoptEdits(item *Finding, findings, after []Finding) {
+	for i := range findings {
+		f := &findings[i]
+		at := slices.IndexFunc(after, func(other Finding) bool { return other.key() == f.key() })
+		if at < 0 || !hidesOthers(f.Rule) || f.Kind != item.corrected.GroupKind() {
+			continue
+		}
+		if item.Edits != nil {
+			f.Edits = after[at].Edits
+		}
+		if item.AllEdits != nil {
+			f.AllEdits = after[at].AllEdits
+		}
 	}
 }
 
