@@ -21,7 +21,7 @@ linters:
     - usetesting
   settings:
     misspell:
-      ignore-rules: [curent, clas] # slips that tests make on purpose
+      ignore-rules: [curent, clas] # typos that tests make on purpose
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -172,7 +172,7 @@ func BenchmarkCompileAndTable(b *testing.B) {
 			for b.Loop() {
 				serial += step
 				comment := fmt.Sprint(" // ", serial)
-				evaluator, err := eval.Compile(eval.Check{Failed: mended.Failed + comment, Current: mended.Current + comment})
+				evaluator, err := eval.Compile(eval.Check{Failed: fixed.Failed + comment, Current: fixed.Current + comment})
 				require.NoError(b, err)
 				_, err = evaluator.Table(b.Context(), kind.Shapes)
 				require.NoError(b, err)

@@ -14,7 +14,7 @@ import (
 	"github.com/fluxhealth/flux-health/shapes"
 )
 
-var mended = eval.Check{
+var fixed = eval.Check{
 	Failed: "has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'False' && " +
 		"(c.reason == 'SecretOwnedByOther' || c.reason == 'SecretImmutable'))",
 	Current: testrepo.Ready,
@@ -31,7 +31,7 @@ func externalSecret(t *testing.T) *shapes.Kind {
 
 func TestTableOfTheMendedCheck(t *testing.T) {
 	kind := externalSecret(t)
-	rows, err := compile(t, mended).Table(t.Context(), slices.Concat(kind.Shapes, probes.Structural(kind)))
+	rows, err := compile(t, fixed).Table(t.Context(), slices.Concat(kind.Shapes, probes.Structural(kind)))
 	require.NoError(t, err)
 	verdicts := map[string][]eval.Verdict{}
 	for _, row := range rows {
@@ -62,9 +62,9 @@ func TestStoriesOfTheMendedCheck(t *testing.T) {
 		require.NoError(t, err)
 		return eval.Play(kind.Stories[slices.IndexFunc(kind.Stories, func(story shapes.Story) bool { return story.Name == name })], rows, timeout)
 	}
-	assert.True(t, play(mended, "backend blip", 5*time.Minute).Tolerated)
-	assert.Equal(t, eval.TimesOut, play(mended, "backend blip", time.Second).Outcome)
-	assert.Equal(t, eval.FailsAtOnce, play(mended, "owned by another", 5*time.Minute).Outcome)
-	assert.Equal(t, eval.PassesTooEarly, play(mended, "spec edit", 5*time.Minute).Outcome)
-	assert.Equal(t, eval.FailsAtOnce, play(mended.With(eval.FailedClause, testrepo.NotReady), "backend blip", 5*time.Minute).Outcome)
+	assert.True(t, play(fixed, "backend blip", 5*time.Minute).Tolerated)
+	assert.Equal(t, eval.TimesOut, play(fixed, "backend blip", time.Second).Outcome)
+	assert.Equal(t, eval.FailsAtOnce, play(fixed, "owned by another", 5*time.Minute).Outcome)
+	assert.Equal(t, eval.PassesTooEarly, play(fixed, "spec edit", 5*time.Minute).Outcome)
+	assert.Equal(t, eval.FailsAtOnce, play(fixed.With(eval.FailedClause, testrepo.NotReady), "backend blip", 5*time.Minute).Outcome)
 }

@@ -158,7 +158,7 @@ func TestAJobEndsAsFluxsWaitDoes(t *testing.T) {
 
 func TestAWaitThatDoesNotFailFastEndsAsFluxsDoes(t *testing.T) {
 	kind := externalSecret(t)
-	by := entryJudge(t, kind, mended.With(eval.FailedClause, testrepo.NotReady))
+	by := entryJudge(t, kind, fixed.With(eval.FailedClause, testrepo.NotReady))
 	outcomes := map[string]eval.Outcome{}
 	for _, story := range kind.Stories {
 		outcomes[story.Name] = assertEndsAsFluxDoes(t, kind, story, by, eval.Wait{Timeout: timeout, DisableFailFast: true, EndsWhenSettled: true})
@@ -170,8 +170,8 @@ func TestAWaitThatDoesNotFailFastEndsAsFluxsDoes(t *testing.T) {
 // with InProgress, so its reader gets the clause under that name.
 func TestAnOlderWaitThatDoesNotFailFastGoesOnPastFailed(t *testing.T) {
 	kind := externalSecret(t)
-	by := entryJudge(t, kind, eval.Check{Failed: testrepo.NotReady, Current: mended.Current})
-	by.reader = entryJudge(t, kind, eval.Check{InProgress: testrepo.NotReady, Current: mended.Current}).reader
+	by := entryJudge(t, kind, eval.Check{Failed: testrepo.NotReady, Current: fixed.Current})
+	by.reader = entryJudge(t, kind, eval.Check{InProgress: testrepo.NotReady, Current: fixed.Current}).reader
 	outcomes := map[string]eval.Outcome{}
 	for _, story := range kind.Stories {
 		outcomes[story.Name] = assertEndsAsFluxDoes(t, kind, story, by, eval.Wait{Timeout: timeout, DisableFailFast: true})

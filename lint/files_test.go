@@ -29,7 +29,7 @@ func asJSON(t *testing.T, manifest string) string {
 }
 
 func TestFilesAsUsersSaveThem(t *testing.T) {
-	// The é before the slip shows that columns count characters.
+	// The é before the typo shows that columns count characters.
 	clean := testrepo.Checked(secret, `failed: "'é' != '' && status.conditions.exists(c, c.reason == 'SecretImutable')"`, current)
 	want := outline(run(t, clean, lint.Options{}))
 	owner, object := clean[testrepo.DemoFile], clean["apps/demo/objects.yaml"]

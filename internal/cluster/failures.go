@@ -139,7 +139,7 @@ func (r reporter) reportBuild(problem render.Problem) {
 	}
 	file := r.cluster.files.file(at.File)
 	isUnreadable := file != nil && len(file.Faults()) > 0
-	// A build that fails is read as written, so only a file that does not parse hides what it leads to.
+	// The files of a build that fails are still read, so only a file that does not parse hides what it leads to.
 	hidesOwners := isUnreadable && file.Has(marksOfLeads)
 	r.total.leavesRepository = r.total.leavesRepository || !problem.Fails()
 	r.total.unfollowed = r.total.unfollowed || hidesOwners || problem.Fails() && slices.ContainsFunc(r.outcome.Objects, leadsOn)
@@ -155,9 +155,9 @@ func (r reporter) reportBuild(problem render.Problem) {
 	case isUnreadable && file.Has(tree.MarkExpression), r.isSureOf(problem) && (r.matters() || hidesOwners):
 		r.fail(kind, at, problem.Cause)
 	case r.isSureOf(problem):
-		r.total.problems.skip(at, "the build fails here, though no wait rests on it, so its files were read as written: "+problem.Cause).Topic = "broken build"
+		r.total.problems.skip(at, "the build fails here, though no wait rests on it, so its files were read but not built: "+problem.Cause).Topic = "broken build"
 	case r.matters() && (isDeployed || slices.ContainsFunc(r.files(), func(file *tree.File) bool { return file.Has(tree.MarkExpression) })):
-		r.total.problems.skip(at, "the build fails here, though it may not in a cluster, so its files were read as written: "+problem.Cause).Topic = "doubted build"
+		r.total.problems.skip(at, "the build fails here, though it may not in a cluster, so its files were read but not built: "+problem.Cause).Topic = "doubted build"
 	}
 }
 

@@ -83,9 +83,9 @@ func (s sweeper) sweepManifest(file *tree.File) {
 // sweepTemplate lists a template's checks or, where it has none, its first wait.
 func (s sweeper) sweepTemplate(file *tree.File) {
 	if len(s.unaccounted(file)) > 0 {
-		s.skipMentions(file, "it is in a template; "+remedyRender)
+		s.skipMentions(file, "healthCheckExprs is in a template here; "+remedyRender)
 	} else if found := waitKey.FindIndex(file.Text()); found != nil && file.Has(tree.MarkKustomization) {
-		s.total.problems.skip(file.Line(1+bytes.Count(file.Text()[:found[0]], []byte("\n"))), "the wait is in a template; "+remedyRender)
+		s.total.problems.skip(file.Line(1+bytes.Count(file.Text()[:found[0]], []byte("\n"))), "a wait is in a template here; "+remedyRender)
 	}
 }
 
@@ -94,7 +94,7 @@ var waitKey = regexp.MustCompile(`(?m)^ *(wait: *(true|\{\{)|healthChecks:|depen
 func (s sweeper) sweepChecks(file *tree.File) {
 	switch {
 	case file.IsTemplate() && !s.broken[file.Name()]:
-		s.skipMentions(file, "it is in a template; "+remedyRender)
+		s.skipMentions(file, "healthCheckExprs is in a template here; "+remedyRender)
 	case s.isLeftOut(file):
 		s.skipMentions(file, "Flux never sees the file, as .sourceignore or Flux's default patterns leave it out; lint it from standard input")
 	case len(s.options.Roots) > 0 && !s.reached[file]:

@@ -106,7 +106,7 @@ func TestLayouts(t *testing.T) {
 			files: leaf.With("set.yaml", "apiVersion: fluxcd.controlplane.io/v1\nkind: ResourceSet\nmetadata: {name: s}\nspec:\n  resourcesTemplate: |\n"+testrepo.Indent(4, owner("a", "x"))),
 			want:  []string{". a x set.yaml"},
 		},
-		"a template by its name": {files: testrepo.Files{"a.yaml.j2": owner("a", "x")}, problems: []string{"^not analysed .*it is in a template"}},
+		"a template by its name": {files: testrepo.Files{"a.yaml.j2": owner("a", "x")}, problems: []string{"^not analysed .*is in a template"}},
 		"a chart's values":       {files: testrepo.Files{"values.yaml": "app:\n" + testrepo.Indent(2, testrepo.Block("x"))}, problems: []string{"^not analysed .*from standard input"}},
 	})
 }

@@ -10,7 +10,7 @@ import (
 // Match is the candidate closest to a word.
 type Match struct {
 	Word string
-	// Typo reports that the word is a slip of the hand away from Word, and from no other candidate.
+	// Typo reports that the word is a typo away from Word, and from no other candidate.
 	Typo bool
 }
 
@@ -22,7 +22,7 @@ func To(word string, candidates []string) Match {
 		distance := edits(strings.ToLower(word), strings.ToLower(candidate))
 		switch {
 		case bestDistance < 0 || distance < bestDistance:
-			best, bestDistance = Match{Word: candidate, Typo: distance <= slips(word)}, distance
+			best, bestDistance = Match{Word: candidate, Typo: distance <= tolerance(word)}, distance
 		case distance == bestDistance && candidate != best.Word:
 			best.Typo = false
 		}
@@ -43,8 +43,8 @@ func edits(a, b string) int {
 	return levenshtein.ComputeDistance(a, b)
 }
 
-// slips is how many edits still leave a word recognisable: two would turn "Ready" into "Retry".
-func slips(word string) int {
+// tolerance is how many edits still leave a word recognisable: two would turn "Ready" into "Retry".
+func tolerance(word string) int {
 	switch {
 	case len(word) < 4:
 		return 0

@@ -19,7 +19,7 @@ func findBrokenBuild(problem cluster.Problem) []Finding {
 	f := Finding{
 		Range: point(problem.At), Owner: problem.Owner, Cluster: problem.Cluster, About: problem.Cause, Affects: problem.Affects, Caused: problem.Caused,
 		Summary: "the build fails: " + problem.Cause,
-		Detail:  "The waits in it were read as written, without patches.",
+		Detail:  "Its files were still read, though not built, so no patch was applied to them.",
 		Impact:  "Flux applies nothing from a build that fails.",
 		Fix:     "correct the file or the reference",
 	}

@@ -32,7 +32,7 @@ func TestBuildFailed(t *testing.T) {
 		"a build with no bearing on a check": {
 			files: good.With(testrepo.Cluster+"/other.yaml", testrepo.Kustomization("other", "./apps/other", ""), "apps/other/kustomization.yaml", "resources: [gone.yaml]\n"),
 		},
-		"a clash that a remote patch may mend": {
+		"a clash that a remote patch may fix": {
 			files: good.With(listing, "resources: [objects.yaml, again.yaml]\ntransformers: ['https://example.invalid/a.yaml']\n", "apps/demo/again.yaml", good["apps/demo/objects.yaml"]),
 		},
 		"a remote base": {files: good.With(listing, "resources: [objects.yaml, 'https://example.invalid/base.yaml']\n")},

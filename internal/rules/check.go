@@ -111,7 +111,7 @@ func (c *Checker) checkEntry(e entry) []Finding {
 	for i := range findings {
 		f := &findings[i]
 		if e.MayBeIdle && e.owner.Cluster.Standing == cluster.Deployed && c.rule(f.Rule).readsTable {
-			f.hedge("As it is written the entry is not wired, and " + string(e.owner.Doubt) + ", so it is not known whether it runs.")
+			f.hedge("Its own file gives the entry no object to judge, and " + string(e.owner.Doubt) + ", so it is not known whether it runs.")
 		}
 		if f.Rule != invalidEntry.Name { // the API server refuses that even of a suspended owner
 			f.unlessResumed(e.owner.SuspendedBy())

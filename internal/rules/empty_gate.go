@@ -44,7 +44,7 @@ func findEmptyGate(o owner) []Finding {
 	}
 	f.About, f.Summary = "wait", fmt.Sprintf("%s waits for nothing, so depending on it orders only the apply", o.Ref)
 	f.Detail = o.patchedWait() + fmt.Sprintf("It is Ready as soon as it has applied %s.", list(lists.Map(unwaited, manifest.Ref.String), "and"))
-	f.Impact = fmt.Sprintf("Flux can start %s before that works, or before its CRDs exist.", dependants(outside))
+	f.Impact = fmt.Sprintf("Flux can start %s before %s is ready, or before its CRDs exist.", dependants(outside), unwaited[0])
 	if f.Fix = "set wait: true, or name what the dependants need under healthChecks"; len(outside) < len(o.Dependants) {
 		f.Fix = "name what the dependants need under healthChecks"
 	}
@@ -60,7 +60,7 @@ func (o owner) releaseThatDoesNotWait() []Finding {
 		Range: at, About: "wait", places: []Range{point(o.At), keySpan(o.Text.Field("spec", "upgrade", "disableWait"))},
 		Summary: fmt.Sprintf("%s waits for nothing, so depending on it orders only the install", o.Ref),
 		Detail:  "With disableWait it is Ready as soon as Helm has applied the chart and run its hooks.",
-		Impact:  fmt.Sprintf("Flux can start %s before that works.", dependants(o.Dependants)), Fix: "remove disableWait",
+		Impact:  fmt.Sprintf("Flux can start %s before the release works.", dependants(o.Dependants)), Fix: "remove disableWait",
 	}}
 }
 

@@ -42,7 +42,7 @@ func findFlaps(e entry) []Finding {
 		f.Detail += " It is true on a healthy " + k.Kind + " too (" + healthy[0].Shape.Label + ")."
 		rows = append(lists.Keep(healthy, isFirm), rows...)
 	}
-	f.Impact = e.failsAtOnce("One poll in that state")
+	f.Impact = e.failsAtOnce("One poll that sees " + labelOf(rows[0]))
 	f.restsOn(rows[0], ids)
 	if player := e.owner.Player(); player.DisableFailFast && !player.EndsWhenSettled {
 		f.Severity, f.Impact = Note, "Under DisableFailFastBehavior this release of Flux waits on. A later one fails once nothing else in the wait is in progress."
@@ -202,7 +202,7 @@ func (e entry) noRoomToWait() []Finding {
 		f := e.onClause(eval.FailedClause, "failed leaves no room to wait")
 		f.Detail = fmt.Sprintf("Every status that is not Current is Failed, as the generic probe %s shows. %s is not in the catalogue, "+
 			"but most operators go through such a state in a rollout.", last.Label, cmp.Or(k.Kind, "The kind"))
-		f.Impact = e.failsAtOnce("One poll in such a state")
+		f.Impact = e.failsAtOnce("One poll that sees any status but a ready one")
 		f.Fix = "name the values that are final, or remove failed; " + e.owner.faultsWait("faults")
 		f.Severity, f.Shapes, f.tentative = Warning, []string{last.ID}, true
 		return []Finding{f}

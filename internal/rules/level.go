@@ -73,7 +73,7 @@ func (f *Finding) unlessResumed(suspended manifest.Ref) {
 // unlessSure lowers a finding on an owner that a cluster may have otherwise, or does not reconcile.
 func (o owner) unlessSure(f Finding) Finding {
 	if f.unlessResumed(o.SuspendedBy()); o.Doubt != "" && o.Cluster.Standing == cluster.Deployed {
-		f.hedge(fmt.Sprintf("A cluster may have %s otherwise, as %s.", o.Ref, o.Doubt))
+		f.hedge(fmt.Sprintf("In the cluster %s may differ from its file, as %s.", o.Ref, o.Doubt))
 	}
 	return f
 }
@@ -94,8 +94,8 @@ func (e entry) gaps() []Finding {
 			gaps = append(gaps, notAnalysed(e.At,
 				"the kinds that this group-wide entry covers are not in the repository, so it was tried only on generic probes; name a kind, or try one with eval --kind"))
 		case e.Dependency == nil && slices.ContainsFunc(k.Rows, func(row judge.Row) bool { return row.Doubtful && row.Reachable }):
-			gaps = append(gaps, notAnalysed(e.At, fmt.Sprintf("the catalogue cannot say what your %s has in %s, so the rows that depend on it were not judged; "+
-				"add shapes of your own with shapes import", k.Kind, words.List(k.OpenPaths, "and", 3))))
+			gaps = append(gaps, notAnalysed(e.At, fmt.Sprintf("some verdicts on your %s depend on a value of %s that the catalogue does not have, "+
+				"so they were not judged; try the entry on your own objects with eval", k.Kind, words.List(k.OpenPaths, "and", 3))))
 		}
 	}
 	return gaps

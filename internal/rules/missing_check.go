@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fluxhealth/flux-health/eval"
@@ -88,7 +89,7 @@ func (o owner) letGo() []*cluster.Owner {
 
 func (o owner) describeMisreading(f *Finding, k *judge.Kind, rows []judge.Row, letGo []*cluster.Owner) {
 	first := rows[0]
-	f.Detail = fmt.Sprintf("%s has no entry, so Flux's built-in reader judges it, and calls %s %s. %s", k.Kind, first.Shape.Label, first.Verdict, shown(k, rows))
+	f.Detail = fmt.Sprintf("No entry under healthCheckExprs is for %s, so Flux's own rules judge it, and by them %s is %s. %s", k.Kind, labelOf(first), first.Verdict, shown(k, rows))
 	if rejects(first) {
 		f.Summary, f.Impact = fmt.Sprintf("the wait never passes a healthy %s", k.Kind), o.timesOut(k.Targets[0].Ref)
 		return
@@ -101,7 +102,7 @@ func (o owner) describeMisreading(f *Finding, k *judge.Kind, rows []judge.Row, l
 	}
 	if f.Summary = fmt.Sprintf("the wait passes %s %s", words.A(k.Kind), state); first.HasNoStatus() && first.Shape.Class == shapes.Progressing {
 		f.Summary = fmt.Sprintf("the wait passes a new %s before its operator has seen it", k.Kind)
-		f.Detail = fmt.Sprintf("%s has no entry, and Flux's built-in reader calls an object with no status Current. "+
+		f.Detail = fmt.Sprintf("No entry under healthCheckExprs is for %s, and by Flux's own rules an object with no status is Current. "+
 			"Flux polls within some 30 ms of the apply, and nothing slower is in this wait.%s", k.Kind, standIn(k))
 	}
 	if f.Impact = o.String() + " reports Ready, and nothing alerts."; len(letGo) > 0 {
@@ -122,11 +123,12 @@ func (o owner) offerEntry(f *Finding, k *judge.Kind) {
 			pairs = append(pairs, [2]string{string(clause), text})
 		}
 	}
-	f.Fix = "add to " + manifest.CheckKey + ": " + strings.Join(lists.Map(pairs, func(pair [2]string) string { return pair[0] + ": " + pair[1] }), "; ")
+	fields := lists.Map(pairs[2:], func(pair [2]string) string { return pair[0] + ": " + strconv.Quote(pair[1]) })
+	f.Fix = fmt.Sprintf("under %s, add - {apiVersion: %s, kind: %s, %s}", manifest.CheckKey, k.Targets[0].APIVersion, k.Kind, strings.Join(fields, ", "))
 	if lost := k.Showing(func(row judge.Row) bool {
 		return row.Verdict == eval.Failed && k.SuggestedVerdict(row.Shape) != eval.Failed
 	}); lost != nil {
-		f.Detail += fmt.Sprintf(" An entry takes away the built-in early failure on Stalled=True, so %s would then wait out the timeout.", lost[0].Shape.Label)
+		f.Detail += fmt.Sprintf(" An entry takes away the built-in early failure on Stalled=True, so %s would then wait out the timeout.", labelOf(lost[0]))
 	}
 	if o.lacks(flux.HealthCheckExprs) || strings.Contains(o.Object.APIVersion(), "beta") {
 		f.Fix = fmt.Sprintf("with Flux %s or later and %s, %s", flux.HealthCheckExprs.Since().Short(), blockVersions[o.Kind], f.Fix)

@@ -22,7 +22,7 @@ func TestMissingCheck(t *testing.T) {
 	child := testrepo.Kustomization("child", "./apps/child", wait)
 	checkRule(t, "missing-check", map[string]ruleCase{
 		"a broken object passes": {files: base(object(sealed, "keys", "")), level: lint.Warning, at: "wait", says: "releases 1 dependant (flux-system/app)"},
-		"the entry to add":       {files: base(object(sealed, "keys", "")), level: lint.Warning, says: "kind: SealedSecret; failed:"},
+		"the entry to add":       {files: base(object(sealed, "keys", "")), level: lint.Warning, says: "kind: SealedSecret, failed: "},
 		"no dependant":           {files: described(kustomization("base", wait, object(sealed, "keys", ""))), level: lint.Note, says: "nothing alerts"},
 		"a dependant of the parent that waits": {
 			files: base(child).With("apps/child/keys.yaml", object(sealed, "keys", "")), level: lint.Warning, says: "flux-system/app",

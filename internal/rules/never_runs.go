@@ -54,7 +54,7 @@ func findIdleEntry(e entry) []Finding {
 	return []Finding{f}
 }
 
-// postpone names the findings that will matter once the entry is wired.
+// postpone names the findings that will matter once the entry runs.
 func (f *Finding) postpone(others []Finding) {
 	var named []string
 	for _, other := range others {
@@ -63,7 +63,7 @@ func (f *Finding) postpone(others []Finding) {
 		}
 	}
 	if f.postponed = others; named != nil {
-		f.Detail = strings.TrimSpace(f.Detail + " Once it is wired: " + strings.Join(lists.Distinct(named), "; ") + ".")
+		f.Detail = strings.TrimSpace(f.Detail + " Once it runs: " + strings.Join(lists.Distinct(named), "; ") + ".")
 	}
 }
 

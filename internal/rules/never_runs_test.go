@@ -20,7 +20,7 @@ func TestNeverRuns(t *testing.T) {
 	checkRule(t, "never-runs", map[string]ruleCase{
 		"no wait": {files: testrepo.Demo(block, object), level: lint.Error, at: "apiVersion", says: "neither wait: true nor healthChecks"},
 		"what waits behind it": {
-			files: testrepo.Demo("healthCheckExprs:\n"+testrepo.Entry(secret, broad, current), object), level: lint.Error, says: "Once it is wired: failed matches",
+			files: testrepo.Demo("healthCheckExprs:\n"+testrepo.Entry(secret, broad, current), object), level: lint.Error, says: "Once it runs: failed matches",
 		},
 		"a chart's object":      {files: testrepo.Demo("wait: true\n"+block, testrepo.Release("app")), level: lint.Error, says: "move the entry to its HelmRelease"},
 		"wait ignores the list": {files: testrepo.Demo("wait: true\n"+listed+block, testrepo.Release("app")), level: lint.Error, says: "ignore healthChecks"},

@@ -13,7 +13,7 @@ func TestUnknownField(t *testing.T) {
 	}
 	checkRule(t, "unknown-field", map[string]ruleCase{
 		"a field of another kind": {files: testrepo.Checked(secret, "current: status.phase == 'Ready'"), level: lint.Error, at: "phase", says: "no field status.phase"},
-		"a slip in a loop": {
+		"a typo in a loop": {
 			files: testrepo.Checked(secret, "current: status.conditions.exists(c, c.tpye == 'Ready')"), level: lint.Error, at: "tpye", says: "did you mean type?",
 		},
 		"an index":               {files: testrepo.Checked(secret, "current: status['phase'] == 'Ready'"), level: lint.Error, says: "no field status.phase"},

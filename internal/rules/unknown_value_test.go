@@ -9,7 +9,7 @@ import (
 
 func TestUnknownValue(t *testing.T) {
 	checkRule(t, "unknown-value", map[string]ruleCase{
-		"a slip": {
+		"a typo": {
 			files: testrepo.Checked(secret, "failed: status.conditions.exists(c, c.reason == 'SecretImutable')", current),
 			level: lint.Warning, at: "'SecretImutable'", says: "did you mean 'SecretImmutable'?",
 		},

@@ -37,7 +37,7 @@ func findVacuousAll(e entry) []Finding {
 		}
 		f := e.onPart(clause, tree.Loops[i].At, string(clause)+" is true when nothing matches the filter")
 		f.Detail = "all() holds on an empty list. No known shape shows it, but an operator may write other conditions before the one that you test."
-		f.Impact, f.Fix = "Such a status "+effect+".", "ask for a match, with exists(...)"
+		f.Impact, f.Fix = "A status with no such condition "+effect+".", "ask for a match, with exists(...)"
 		if exists := tree.Loops[i].AsExists; exists != "" {
 			f.Fix, f.rewrites = "use "+exists, e.askingForMatches()
 		}

@@ -133,9 +133,9 @@ func (e entry) passesEarly() string {
 // state says which state a row is, naming the kind where the entry covers a group.
 func (e entry) state(k *judge.Kind, row judge.Row) string {
 	if e.GroupKind.Kind == "" {
-		return k.Kind + " " + row.Shape.Label
+		return k.Kind + " " + labelOf(row)
 	}
-	return words.Capital(row.Shape.Label)
+	return words.Capital(labelOf(row))
 }
 
 // operatorOf names a kind's operator with its version, as in "external-secrets 2.11.0".
@@ -154,16 +154,23 @@ func standIn(k *judge.Kind) string {
 	return ""
 }
 
-// shown gives a row's shape by its ID and meaning, and counts the other states that show the same.
+// labelOf names a row's state. A name of several parts is in brackets, so that it reads as one in a sentence.
+func labelOf(row judge.Row) string {
+	if strings.Contains(row.Shape.Label, ", ") {
+		return "[" + row.Shape.Label + "]"
+	}
+	return row.Shape.Label
+}
+
+// shown says what the first row's state means, and names the other states that show the same.
 func shown(k *judge.Kind, rows []judge.Row) string {
-	labels := lists.Distinct(lists.Map(rows, func(row judge.Row) string { return row.Shape.Label }))
-	shape := rows[0].Shape
-	text := fmt.Sprintf("Shape %s: %s", shape.ID[strings.LastIndexByte(shape.ID, '/')+1:], strings.TrimSuffix(shape.Meaning, ".")+".")
+	labels, shape := lists.Distinct(lists.Map(rows, labelOf)), rows[0].Shape
+	text := strings.TrimSuffix(shape.Meaning, ".") + "."
 	if shape.Unconfirmed {
 		text += " Its class is unconfirmed."
 	}
 	if len(labels) > 1 {
-		text += " Likewise " + words.List(labels[1:], "and", 2) + "."
+		text += " The same goes for " + words.List(labels[1:], "and", 2) + "."
 	}
 	return text + standIn(k)
 }

@@ -52,7 +52,7 @@ func Capital(phrase string) string {
 }
 
 // vowelSound matches a vowel, bar the one in User, and the initials that are said with one, as in HTTPRoute.
-var vowelSound = regexp.MustCompile(`^([aeioAEIO]|[uU][^s]|[FHLMNRSX][A-Z])`)
+var vowelSound = regexp.MustCompile(`^([aeioAEIO]|[uU][^s]|[FHLMNRSX][A-Z0-9])`)
 
 // A puts the indefinite article before a noun.
 func A[T ~string](noun T) string {

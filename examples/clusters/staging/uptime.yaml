@@ -1,4 +1,4 @@
-# The mended form of the check in ../home/uptime.yaml: it fails only where the operator has given up.
+# The fixed form of the check in ../home/uptime.yaml: it fails only where the operator has given up.
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata:
