@@ -63,17 +63,3 @@ func TestResultIsTheSameOnAnyNumberOfProcessors(t *testing.T) {
 		}
 	}
 }
-
-func TestErrorIsTheSameOnAnyNumberOfProcessors(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	files := testrepo.Files{}
-	for name, text := range distinctExpressions(heavyClause) {
-		files[name] = text
-		files[strings.Replace(name, testrepo.Cluster, "clusters/away", 1)] = text
-	}
-	for _, processors := range []int{1, 8} {
-		runtime.GOMAXPROCS(processors)
-		_, err := lint.Run(t.Context(), files.FS(), lint.Options{})
-		assert.Regexp(t, `^clusters/away/app-\d+\.yaml:13: .* over the limit of 100000000 estimated steps in a cluster`, err)
-	}
-}

@@ -74,7 +74,7 @@ func (l *locator) locate(t *task) (location, *deadEnd) {
 	}
 	resolved, err := found.artifact.Find(found.dir)
 	switch {
-	case err == nil && isLeftOutWhole(found.artifact, resolved):
+	case err == nil && !found.inferred && isLeftOutWhole(found.artifact, resolved):
 		return unknown(pathDoubted, "every manifest in %s %v; check those patterns", written, tree.ErrIgnored)
 	case err == nil && found.artifact.IsDir(resolved) && (len(found.artifact.Entries(resolved)) > 0 || !found.artifact.IsElsewhere(resolved)):
 		found.dir = resolved

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"maps"
@@ -73,6 +74,21 @@ func newGroup(ctx context.Context) (*errgroup.Group, context.Context) {
 	return group, ctx
 }
 
+// eachUntilFailure works side by side, and starts no more after a failure. What has started runs to its end,
+// so that the error is always that of the first in order, and not of the quickest.
+func eachUntilFailure(ctx context.Context, count int, work func(i int) error) error {
+	errs := make([]error, count)
+	group, failed := newGroup(ctx)
+	for i := 0; i < count && failed.Err() == nil; i++ {
+		group.Go(func() error {
+			errs[i] = work(i)
+			return errs[i]
+		})
+	}
+	_ = group.Wait() // its error is the quickest
+	return cmp.Or(cmp.Or(errs...), context.Cause(ctx))
+}
+
 // Walk reads a repository, and hands each cluster to visit, from several goroutines at once. It keeps none of them,
 // so a fleet takes little more memory than one cluster. It uses no network, runs no program, and writes nothing.
 func Walk(ctx context.Context, fsys fs.FS, options Options, visit func(*Cluster) error) (*Repository, error) {
@@ -94,22 +110,19 @@ func Walk(ctx context.Context, fsys fs.FS, options Options, visit func(*Cluster)
 	for first := true; first || len(points) > 0; first = false {
 		summaries := make([]*summary, len(points))
 		alone := len(entryPoints.clusters) <= 1
-		group, ctx := newGroup(ctx)
-		for i, point := range points {
-			group.Go(func() error {
-				q := newQueue(files, renderer, options, point, alone)
-				if err := q.run(ctx); err != nil {
-					return err
-				}
-				var c *Cluster
-				if c, summaries[i] = describe(q); c.Standing != Deployed {
-					summaries[i].stray = c // its standing depends on all the others
-					return nil
-				}
-				return visit(c)
-			})
-		}
-		if err := group.Wait(); err != nil {
+		err := eachUntilFailure(ctx, len(points), func(i int) error {
+			q := newQueue(files, renderer, options, points[i], alone)
+			if err := q.run(ctx); err != nil {
+				return err
+			}
+			var c *Cluster
+			if c, summaries[i] = describe(q); c.Standing != Deployed {
+				summaries[i].stray = c // its standing depends on all the others
+				return nil
+			}
+			return visit(c)
+		})
+		if err != nil {
 			return nil, err
 		}
 		for _, one := range summaries {

@@ -1,8 +1,10 @@
 package cluster_test
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -152,6 +154,20 @@ func TestClustersShareTheirBuilds(t *testing.T) {
 	for dir, count := range builds {
 		assert.Equal(t, 1, count, dir)
 	}
+}
+
+func TestErrorIsThatOfTheFirstCluster(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	secondFailed := make(chan struct{})
+	_, err := cluster.Walk(t.Context(), testrepo.Fleet(2, 1).FS(), cluster.Options{}, func(c *cluster.Cluster) error {
+		if c.Name == "clusters/c1" {
+			defer close(secondFailed)
+		} else {
+			<-secondFailed
+		}
+		return errors.New(c.Name)
+	})
+	assert.EqualError(t, err, "clusters/c0")
 }
 
 func TestKustomizePanicIsABrokenBuild(t *testing.T) {
