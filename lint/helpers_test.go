@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/fluxhealth/flux-health/internal/testrepo"
@@ -53,10 +52,6 @@ func run(t *testing.T, files testrepo.Files, options lint.Options) *lint.Report 
 	return report
 }
 
-func pinned(operator, version string) lint.Options {
-	return lint.Options{Versions: map[string]lint.Pin{operator: {Version: version}}}
-}
-
 func ofRule(report *lint.Report, rule string) []lint.Finding {
 	return slices.DeleteFunc(slices.Clone(report.Findings), func(f lint.Finding) bool { return f.Rule != rule })
 }
@@ -74,32 +69,4 @@ func outline(report *lint.Report) []string {
 // textAt returns a file's line from a finding's column on.
 func textAt(files testrepo.Files, f lint.Finding) string {
 	return string([]rune(strings.Split(files[f.File], "\n")[f.Line-1])[f.Column-1:])
-}
-
-// ruleCase expects one finding of a rule, which starts at the text at and says says, or none when level is "".
-type ruleCase struct {
-	files    testrepo.Files
-	options  lint.Options
-	level    lint.Severity
-	at, says string
-}
-
-func checkRule(t *testing.T, rule string, cases map[string]ruleCase) {
-	t.Helper()
-	for name, c := range cases {
-		t.Run(name, func(t *testing.T) {
-			report := run(t, c.files, c.options)
-			found := ofRule(report, rule)
-			if c.level == "" {
-				assert.Empty(t, found)
-				assert.NotZero(t, len(report.Checks)+len(report.Skipped), "the case holds no check")
-				return
-			}
-			require.Len(t, found, 1, "all findings: %v", outline(report))
-			assert.Equal(t, c.level, found[0].Severity)
-			assert.Contains(t, found[0].Message(), c.says)
-			assert.NotEmpty(t, found[0].Fix)
-			assert.True(t, strings.HasPrefix(textAt(c.files, found[0]), c.at), "it points at %q, not at %q", textAt(c.files, found[0]), c.at)
-		})
-	}
 }

@@ -58,7 +58,7 @@ func TestResultIsTheSameOnAnyNumberOfProcessors(t *testing.T) {
 			if got := whole(t, report); want == "" {
 				want = got
 			} else {
-				assert.True(t, want == got, "seed %d on %d processors", seed, processors)
+				assert.Equal(t, want, got, "seed %d on %d processors", seed, processors)
 			}
 		}
 	}

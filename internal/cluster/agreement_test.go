@@ -121,25 +121,25 @@ func walkedAccount(w walked) *account {
 	asWritten := map[string]bool{}
 	for _, o := range c.Owners {
 		if o.IsKustomization() && !o.Complete {
-			a.failures = append(a.failures, o.Ref.String())
+			a.failures = append(a.failures, o.String())
 			for _, object := range o.Applied {
 				asWritten[object.File()], asWritten[object.Ref().String()] = true, true
 			}
 		} else if o.IsKustomization() {
-			a.applied[o.Ref.String()] = lists.Map(o.Applied, (*manifest.Object).Map)
+			a.applied[o.String()] = lists.Map(o.Applied, (*manifest.Object).Map)
 		}
 	}
 	for _, o := range lists.Keep(c.Owners, func(o *cluster.Owner) bool { return o.Doubt == "" }) {
-		if a.owners[o.Ref.String()] = o.Object.Map(); !o.IsKustomization() {
+		if a.owners[o.String()] = o.Object.Map(); !o.IsKustomization() {
 			continue
 		}
-		a.waits = append(a.waits, fmt.Sprint(o.Ref.String(), o.Wait, o.Timeout, o.Retry, len(o.Entries)))
+		a.waits = append(a.waits, fmt.Sprint(o.String(), o.Wait, o.Timeout, o.Retry, len(o.Entries)))
 		for _, dependant := range o.Dependants {
-			a.dependants = append(a.dependants, o.Ref.String()+" holds "+dependant.Ref.String())
+			a.dependants = append(a.dependants, o.String()+" holds "+dependant.String())
 		}
 		for _, alert := range o.Alerts(cluster.Failure{}) {
 			if !asWritten[alert.String()] {
-				a.alerts = append(a.alerts, o.Ref.String()+" reaches "+alert.String())
+				a.alerts = append(a.alerts, o.String()+" reaches "+alert.String())
 			}
 		}
 	}
@@ -190,7 +190,7 @@ func assertFailuresAreSaid(t *testing.T, w walked, failures []string) {
 		}
 	}
 	for _, o := range w.owners() {
-		if slices.Contains(failures, o.Ref.String()) {
+		if slices.Contains(failures, o.String()) {
 			assert.True(t, slices.ContainsFunc(w.Problems, func(problem cluster.Problem) bool {
 				return problem.Owner == o.Ref && problem.Kind == cluster.BuildFails || !o.Waits() && strings.HasPrefix("./"+problem.At.File, o.Object.Text("spec", "path")+"/")
 			}), "nothing is said of %s: %v", o.Ref, w.problems())
