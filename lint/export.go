@@ -169,10 +169,13 @@ func (x *exporter) newCheck(o *judge.Owner, kinds []*judge.Kind, isRun, isCaused
 func (x *exporter) check(e *judge.Entry, isCaused bool) *Check {
 	check := x.newCheck(e.Owner, e.Kinds, e.Idle == judge.Runs, isCaused)
 	check.File, check.Line, check.APIVersion, check.Kind, check.Check = e.At.File, e.At.Line, e.APIVersion, e.GroupKind.Kind, e.Check
-	if check.NeverRuns = rules.WhyIdle(e); e.Refusals != nil {
-		check.Invalid = rules.WhyRefused(e)
-	} else {
+	switch check.NeverRuns = rules.WhyIdle(e); {
+	case e.Refusals == nil:
 		check.judge = e.Run
+	case e.Dependency != nil:
+		check.Invalid = e.Refusals[0].Err.Error()
+	default:
+		check.Invalid = rules.WhyRefused(e)
 	}
 	return check
 }

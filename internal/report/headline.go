@@ -33,7 +33,6 @@ const (
 	failsSooner
 	stopsFailing
 	startsFailing
-	isNew
 	isGone
 	startsWaiting
 	stopsWaitingFor
@@ -60,7 +59,6 @@ var phrases = map[consequence]struct{ one, several, rest string }{
 	failsSooner:         {"fails", "fail", "at once on {kind} that stays broken"},
 	stopsFailing:        {"no longer fails", "no longer fail", "at once on {kind} in some states"},
 	startsFailing:       {"now fails", "now fail", "at once on {kind} in some states"},
-	isNew:               {"is", "are", "new"},
 	isGone:              {"is", "are", "removed"},
 	startsWaiting:       {"now waits", "now wait", "for all applied objects"},
 	stopsWaitingFor:     {"no longer waits", "no longer wait", "for {names}"},
@@ -148,7 +146,6 @@ func waitFacts(change compare.WaitChange) []fact {
 		return []fact{{isGone, owners, nil}}
 	}
 	waited, waits := change.Before != nil && change.Before.Active, change.After != nil && change.After.Active
-	add(isNew, change.WithOwner)
 	add(stopsWaiting, waited && !waits)
 	if waits && change.After.All && touches(compare.KeyWait) {
 		add(startsWaiting, true)
@@ -194,13 +191,23 @@ func (o outline) facts() []fact {
 
 // subject names one owner, and counts several.
 func (o outline) subject(owners []deployed, quote func(string) string) (text string, isOne bool) {
-	names := o.ownerNames(owners, quote)
-	if len(names) == 1 {
-		return names[0], true
+	added := map[deployed]bool{}
+	for _, change := range o.Waits {
+		for _, owner := range ownersOf(change) {
+			added[owner] = change.WithOwner && change.Before == nil
+		}
 	}
-	noun := owners[0].Kind
+	names, noun, areNew := o.ownerNames(owners, quote), owners[0].Kind, !slices.ContainsFunc(owners, func(one deployed) bool { return !added[one] })
 	if slices.ContainsFunc(owners, func(one deployed) bool { return one.Kind != noun }) {
 		noun = "Flux object"
+	}
+	switch {
+	case len(names) == 1 && areNew:
+		return "the new " + names[0], true
+	case len(names) == 1:
+		return names[0], true
+	case areNew:
+		noun = "new " + noun
 	}
 	return words.Count(len(names), noun), false
 }

@@ -81,7 +81,6 @@ func TestTheFirstSentence(t *testing.T) {
 		"now waits for all applied objects.":                      {demo(""), waiting},
 		"no longer waits for anything.":                           {waiting, demo("")},
 		"is removed.":                                             {waiting, {}},
-		"is new, and now waits for all applied objects.":          {{}, waiting},
 		"now times out after `1m`.":                               {waiting, demo("wait: true\ntimeout: 1m\n")},
 		"now depends on `Kustomization flux-system/db`.":          {waiting, demo("wait: true\ndependsOn: [{name: db}]\n")},
 		"no longer passes an `ExternalSecret` that is not ready.": {waiting, demo("wait: true\n" + testrepo.Block("false"))},
@@ -91,6 +90,7 @@ func TestTheFirstSentence(t *testing.T) {
 	} {
 		assert.Equal(t, "Compared with `main` (0123456), `Kustomization flux-system/demo` "+want, strings.Split(bodyOf(t, change[0], change[1]), "\n")[2])
 	}
+	assert.Contains(t, bodyOf(t, nil, waiting), ", the new `Kustomization flux-system/demo` now waits for all applied objects.\n")
 }
 
 func TestAnyChangeFitsAPullRequest(t *testing.T) {
@@ -131,5 +131,15 @@ func TestMarkupInNamesAndReasonsStaysText(t *testing.T) {
 		assert.Contains(t, page.String(), "&lt;img src=x&gt;")
 		assert.NotRegexp(t, `<img|<em>d|href="f"`, page.String())
 		assert.Equal(t, strings.Count(page.String(), "<details>"), strings.Count(page.String(), "</details>"))
+	}
+}
+
+func TestANewKindIsNoNewsWhereSomethingSlowerHoldsTheFirstPoll(t *testing.T) {
+	for neighbour, want := range map[string]string{
+		"v1/ConfigMap":       "#### ExternalSecret: now waited for, with no entry",
+		"apps/v1/Deployment": "built-in reader is enough here: `ExternalSecret.external-secrets.io`",
+	} {
+		before := testrepo.Demo("wait: true\n", testrepo.Object(neighbour, ""))
+		assert.Contains(t, bodyOf(t, before, before.With("apps/demo/more.yaml", testrepo.Object(secret, ""))), want)
 	}
 }
