@@ -116,11 +116,11 @@ func TestEveryStoryEndsAsFluxsWaitDoes(t *testing.T) {
 	}
 	var outcomes sync.Map
 	t.Run("kind", func(t *testing.T) {
-		for _, groupKind := range shapes.Builtin().Kinds() {
-			t.Run(groupKind.String(), func(t *testing.T) {
+		kinds, err := shapes.Builtin().All()
+		require.NoError(t, err)
+		for _, kind := range kinds {
+			t.Run(kind.GroupKind().String(), func(t *testing.T) {
 				t.Parallel()
-				kind, err := shapes.Builtin().Kind(groupKind)
-				require.NoError(t, err)
 				newest, err := kind.At("")
 				require.NoError(t, err)
 				suggestion, err := suggest.For(t.Context(), newest)

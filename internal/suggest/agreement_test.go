@@ -15,11 +15,11 @@ import (
 func TestEveryTestAgreesWithFlux(t *testing.T) {
 	always, err := eval.Compile(eval.Check{Current: "true"})
 	require.NoError(t, err)
-	for _, groupKind := range shapes.Builtin().Kinds() {
-		t.Run(groupKind.String(), func(t *testing.T) {
+	kinds, err := shapes.Builtin().All()
+	require.NoError(t, err)
+	for _, all := range kinds {
+		t.Run(all.GroupKind().String(), func(t *testing.T) {
 			t.Parallel()
-			all, err := shapes.Builtin().Kind(groupKind)
-			require.NoError(t, err)
 			kind, err := all.At("")
 			require.NoError(t, err)
 			for _, shape := range kind.Shapes {

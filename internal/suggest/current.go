@@ -106,7 +106,8 @@ func (s *search) obscurity(t test) int {
 		return 4
 	case subject == ready && shown:
 		return 0
-	case shown && subject == s.show[0]:
+	// That a condition is False may only say that no work is going on, as between two scheduled backups.
+	case shown && subject == s.show[0] && t.status != "False":
 		return 1
 	case subject == ready || shown:
 		return 2

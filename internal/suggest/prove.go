@@ -39,6 +39,7 @@ func (s *Suggestion) prove(ctx context.Context, confirmed bool) error {
 		}
 	}
 	s.judge(counted, confirmed)
+	s.explainFlux()
 	s.explain(counted)
 	return nil
 }
@@ -89,8 +90,12 @@ func (s *Suggestion) explainConfirmation(confirmed bool) {
 }
 
 func (s *Suggestion) explain(rows []eval.Row) {
-	slow := labelled(shapesWhere(rows, func(row eval.Row) bool { return row.Mistake() == eval.Slow }))
+	isSlow := func(row eval.Row) bool { return row.Mistake() == eval.Slow }
+	slow := labelled(shapesWhere(rows, func(row eval.Row) bool { return isSlow(row) && !isBehind(row.Shape) }))
+	unread := labelled(shapesWhere(rows, func(row eval.Row) bool { return isSlow(row) && isBehind(row.Shape) }))
 	switch {
+	case s.Check.Failed == "" && slow == "" && unread != "":
+		s.Notes = append(s.Notes, "There is no failed clause: Flux would never run it on a terminal state.")
 	case s.Check.Failed == "" && slow == "":
 		s.Notes = append(s.Notes, "There is no failed clause: the operator has no terminal state for this kind, so a fault waits out the timeout.")
 	case s.Check.Failed == "":
@@ -98,6 +103,7 @@ func (s *Suggestion) explain(rows []eval.Row) {
 	default:
 		s.note("Terminal states that no reason or value tells from one that clears wait out the timeout: %s.", slow)
 	}
+	s.note("Flux runs no clause while status.observedGeneration is behind, so terminal states that leave it there wait out the timeout: %s.", unread)
 	s.explainPasses(rows)
 	s.note("It fails on states that take a person, though they clear with no edit once the cause is fixed: %s.", named(s.FailsUntilFixed))
 	s.note("It keeps waiting on an object that is paused on purpose: %s.", named(shapesWhere(rows, func(row eval.Row) bool {

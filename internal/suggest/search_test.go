@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/suggest"
 	"github.com/fluxhealth/flux-health/shapes"
@@ -22,6 +23,13 @@ func newest(tb testing.TB, name string) *shapes.Kind {
 	kind, err := all.At("")
 	require.NoError(tb, err)
 	return kind
+}
+
+func everyKind(t *testing.T) []*shapes.Kind {
+	t.Helper()
+	all, err := shapes.Builtin().All()
+	require.NoError(t, err)
+	return all
 }
 
 // reachedBy cuts a kind down to the shapes that a manifest can come to have.
@@ -59,8 +67,9 @@ func readyIs(status, reason string) string {
 }
 
 func TestEverySpecOfAHealthyShapeHasAProvedEntry(t *testing.T) {
-	for _, groupKind := range shapes.Builtin().Kinds() {
-		kind := newest(t, groupKind.String())
+	for _, all := range everyKind(t) {
+		kind, err := all.At("")
+		require.NoError(t, err)
 		for _, shape := range kind.Shapes {
 			if shape.Class == shapes.Healthy {
 				suggestion := suggestFor(t, reachedBy(kind, shape.Object))
@@ -173,5 +182,25 @@ func BenchmarkTenKinds(b *testing.B) {
 			_, err := suggest.For(b.Context(), kind)
 			require.NoError(b, err)
 		}
+	}
+}
+
+func TestAScheduledBackupPassesWhileTheNextOneRuns(t *testing.T) {
+	scheduled := map[string]any{"spec": map[string]any{"trigger": map[string]any{"schedule": "0 * * * *"}, "restic": map[string]any{}}}
+	rows := suggestFor(t, reachedBy(newest(t, "ReplicationSource"), scheduled)).Rows
+	running := lists.Keep(rows, func(row eval.Row) bool { return strings.HasSuffix(row.Shape.ID, "/next-sync") })
+	require.Len(t, running, 1)
+	assert.Equal(t, eval.Current, running[0].Verdict)
+}
+
+func TestTheNotesSayWhereFluxDoesNotRunTheEntry(t *testing.T) {
+	for name, want := range map[string]string{
+		"Job.batch":           "under a service account or a kubeconfig, from Flux 2.6 on",
+		"Rollout.argoproj.io": "It needs Flux 2.9 or later",
+		"Kustomization":       "terminal states that leave it there wait out the timeout: Ready=False AccessDenied",
+	} {
+		notes := strings.Join(suggestFor(t, newest(t, name)).Notes, " ")
+		assert.Contains(t, notes, want)
+		assert.NotContains(t, notes, "no reason or value tells")
 	}
 }

@@ -31,9 +31,9 @@ type condition struct {
 // reading a missing one is an error. A healthy shape with no status stays, since the entry must pass it.
 func stateOf(shape *shapes.Shape, paths []string) *state {
 	status, _ := shape.Object["status"].(map[string]any)
-	observed, hasObserved := status["observedGeneration"].(int64)
-	generation, hasGeneration, _ := unstructured.NestedInt64(shape.Object, "metadata", "generation")
-	if !hasStatus(shape) && !isHealthy(shape) || hasObserved && hasGeneration && observed != generation {
+	_, hasObserved := status["observedGeneration"].(int64)
+	generation, _, _ := unstructured.NestedInt64(shape.Object, "metadata", "generation")
+	if !hasStatus(shape) && !isHealthy(shape) || isBehind(shape) {
 		return nil
 	}
 	s := &state{Shape: shape, scalars: map[string]any{}, observed: hasObserved, bare: status == nil}
@@ -54,6 +54,13 @@ func stateOf(shape *shapes.Shape, paths []string) *state {
 		}
 	}
 	return s
+}
+
+// isBehind reports a status.observedGeneration that is not the object's generation.
+func isBehind(shape *shapes.Shape) bool {
+	observed, hasObserved, _ := unstructured.NestedInt64(shape.Object, "status", "observedGeneration")
+	generation, hasGeneration, _ := unstructured.NestedInt64(shape.Object, "metadata", "generation")
+	return hasObserved && hasGeneration && observed != generation
 }
 
 func (s *state) is(classes ...shapes.Class) bool { return slices.Contains(classes, s.Class) }

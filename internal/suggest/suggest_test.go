@@ -36,9 +36,8 @@ func everySpec(t *testing.T, kind *shapes.Kind) []string {
 }
 
 func TestSuggestionIsRightForEveryKindAndVersion(t *testing.T) {
-	for _, groupKind := range shapes.Builtin().Kinds() {
-		all, err := shapes.Builtin().Kind(groupKind)
-		require.NoError(t, err)
+	for _, all := range everyKind(t) {
+		groupKind := all.GroupKind()
 		for _, version := range all.Operator.Versions {
 			kind, err := all.At(version)
 			require.NoError(t, err)
