@@ -43,6 +43,21 @@ func (k *Kind) SuggestedVerdict(shape *shapes.Shape) eval.Verdict {
 	return ""
 }
 
+// RejectedAtAnotherVersion returns a healthy shape that the Suggestion does not pass, where the version is only assumed.
+func (k *Kind) RejectedAtAnotherVersion() *shapes.Shape {
+	suggestion, j := k.Suggestion(), k.cluster.judge
+	if suggestion == nil || !k.VersionAssumed {
+		return nil
+	}
+	reachable := reachOf(k.all.Shapes, k.Targets, nil)
+	for i, row := range j.table(j.program(suggestion.Check, HealthCheck), k.all.Shapes).rows {
+		if reachable[i] == 1 && row.Mistake() == eval.Rejects {
+			return row.Shape
+		}
+	}
+	return nil
+}
+
 func (j *Judge) suggestion(kind *shapes.Kind, reachable string) *suggest.Suggestion {
 	return j.suggestions.Get(suggestionKey{kind, reachable}, func() *suggest.Suggestion {
 		own := *kind

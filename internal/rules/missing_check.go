@@ -137,6 +137,10 @@ func (o owner) offerEntry(f *Finding, k *judge.Kind) {
 	if o.waitIsLong() {
 		f.Fix += "; " + o.faultsWait("faults")
 	}
+	if risk := o.entryRisk(k); risk != "" {
+		f.Detail += " " + risk
+		return
+	}
 	if edits := o.editing(k.GroupKind)(o.Text.Append([]string{"spec", manifest.CheckKey}, [][][2]string{pairs})); edits != nil && !f.tentative && o.Doubt == "" {
 		f.AllEdits = o.withBoundedWait(edits)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/fluxhealth/flux-health/internal/cluster"
 	"github.com/fluxhealth/flux-health/internal/flux"
 	"github.com/fluxhealth/flux-health/internal/judge"
+	"github.com/fluxhealth/flux-health/internal/suggest"
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/shapes"
 )
@@ -115,12 +116,7 @@ func (e entry) waitsOnDegraded() []Finding {
 
 // cannotReadGeneration reports a kind whose observedGeneration is no integer, on which an older Flux errors before it runs any clause.
 func (o owner) cannotReadGeneration(k *judge.Kind) bool {
-	return o.lacks(flux.LenientObservedGeneration) && k.Showing(func(row judge.Row) bool {
-		return row.Shape.Class == shapes.Healthy && slices.ContainsFunc(row.Shape.ValuesAt("status.observedGeneration"), func(value any) bool {
-			_, isInteger := value.(int64)
-			return !isInteger
-		})
-	}) != nil
+	return o.lacks(flux.LenientObservedGeneration) && k.Showing(func(row judge.Row) bool { return suggest.HasTextGeneration(row.Shape) }) != nil
 }
 
 func (o owner) upgradeForGeneration(k *judge.Kind) (detail, fix string) {

@@ -1,0 +1,43 @@
+package rules_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+func TestNoFixAddsAnEntryThatMayHoldAWorkingObject(t *testing.T) {
+	const (
+		policy    = "cilium.io/v2/CiliumNetworkPolicy"
+		backup    = "postgresql.cnpg.io/v1/ScheduledBackup"
+		dashboard = "grafana.integreatly.org/v1beta1/GrafanaDashboard"
+		canary    = "flagger.app/v1beta1/Canary"
+	)
+	pinned := func(operator, version string) lint.Options {
+		return lint.Options{Versions: map[string]lint.Pin{operator: {Version: version}}}
+	}
+	for name, c := range map[string]struct {
+		kind, spec, timeout string
+		options             lint.Options
+		risk                string
+	}{
+		"an assumed version":    {kind: policy, timeout: "5m", risk: "never passes a working CiliumNetworkPolicy before 1.16.0"},
+		"a known version":       {kind: policy, timeout: "5m", options: pinned("cilium", "1.18.0")},
+		"a version too old":     {kind: dashboard, timeout: "5m", options: pinned("grafana-operator", "5.6.0"), risk: "not proved for a version before 5.18.0"},
+		"a suspended object":    {kind: backup, spec: "suspend: true", timeout: "5m", risk: "keeps waiting while spec.suspend is true"},
+		"one that is not":       {kind: backup, spec: "suspend: false", timeout: "5m"},
+		"a long analysis":       {kind: canary, timeout: "5m", risk: "waits through the whole release"},
+		"time for the analysis": {kind: canary, timeout: "10m"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			files := described(kustomization("base", wait+"timeout: "+c.timeout+"\n", object(c.kind, "a", c.spec)))
+			found := ofRule(run(t, files, c.options), "missing-check")
+			require.Len(t, found, 1)
+			assert.Contains(t, found[0].Detail, c.risk)
+			assert.Equal(t, c.risk == "", found[0].AllEdits != nil, found[0].Detail)
+		})
+	}
+}
