@@ -3,11 +3,13 @@
 package render
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
+	"weak"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -40,12 +42,36 @@ type Renderer struct {
 	// folders holds the *Outline for each folderKey that another folder includes.
 	folders  sync.Map
 	outlines memo.Map[buildKey, *Outline]
-	builds   memo.Map[buildKey, *Build]
+	builds   memo.Map[buildKey, *buildSlot]
 }
 
 type buildKey struct {
 	folderKey
 	additions string
+}
+
+// buildSlot keeps a build for good only once it has been asked for twice. In a fleet, those that one cluster
+// alone asks for would take most of the memory.
+type buildSlot struct {
+	mutex  sync.Mutex
+	asked  bool
+	first  weak.Pointer[Build]
+	shared *Build
+}
+
+func (s *buildSlot) get(build func() *Build) *Build {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	b := cmp.Or(s.shared, s.first.Value())
+	if b == nil {
+		b = build()
+	}
+	if s.asked {
+		s.shared = b
+	} else {
+		s.asked, s.first = true, weak.Make(b)
+	}
+	return b
 }
 
 // Build is the result of building a folder, before variables are substituted.
@@ -79,13 +105,14 @@ func (r *Renderer) Outline(a *tree.Artifact, dir string, components []string) *O
 }
 
 // Build builds a folder for a Flux Kustomization, which may be nil. dir is a path as Find returns it.
-// Kustomizations that add the same to a folder get the same *Build.
+// Kustomizations that add the same to a folder get the same *Build, for as long as a caller holds it.
 func (r *Renderer) Build(a *tree.Artifact, dir string, kustomization *manifest.Object) *Build {
 	var spec *yaml.Node
 	if kustomization != nil {
 		spec = kustomization.Get("spec")
 	}
-	return r.builds.Get(buildKey{folderKey{a, dir}, additionsKey(spec)}, func() *Build {
+	slot := r.builds.Get(buildKey{folderKey{a, dir}, additionsKey(spec)}, func() *buildSlot { return &buildSlot{} })
+	return slot.get(func() *Build {
 		added, err := additionsOf(spec)
 		if err != nil {
 			return failed(r.Outline(a, dir, nil), Problem{Kind: BuildFails, Cause: err.Error()})

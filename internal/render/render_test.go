@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -106,6 +107,16 @@ func TestBuildsAreSharedByWhatGoesIntoThem(t *testing.T) {
 	group.Wait()
 	assert.Same(t, builds[0], builds[1])
 	assert.Equal(t, []string{"x", "z"}, []string{builds[0].Objects[0].Namespace(), builds[2].Objects[0].Namespace()})
+}
+
+func TestBuildThatNobodyHoldsOrSharesIsLetGo(t *testing.T) {
+	a, builds := artifact(t, app), 0
+	r := New(Options{Watch: func(string) func() { builds++; return func() {} }})
+	for range 4 {
+		assert.Equal(t, []string{"a"}, namesOf(r.Build(a, "app", nil).Objects))
+		runtime.GC()
+	}
+	assert.Equal(t, 2, builds, "once for the first caller, and once for all the others")
 }
 
 func TestObjectsKnowTheirDocuments(t *testing.T) {
