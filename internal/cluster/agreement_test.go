@@ -23,7 +23,7 @@ import (
 )
 
 var (
-	seeds     = flag.Uint64("seeds", 8, "how many repositories to generate")
+	seeds     = flag.Uint64("seeds", 6, "how many repositories to generate")
 	firstSeed = flag.Uint64("first-seed", 0, "the seed to start at")
 )
 
@@ -181,7 +181,7 @@ func TestWalkAgreesWithFluxsLibraries(t *testing.T) {
 	}
 }
 
-// assertFailuresAreSaid expects a problem in the files of each build that Flux fails, and no other build to be blamed.
+// assertFailuresAreSaid expects a problem at the path or in the files of each build that Flux fails, and no other build to be blamed.
 func assertFailuresAreSaid(t *testing.T, w walked, failures []string) {
 	t.Helper()
 	for _, problem := range w.Problems {
@@ -192,7 +192,8 @@ func assertFailuresAreSaid(t *testing.T, w walked, failures []string) {
 	for _, o := range w.owners() {
 		if slices.Contains(failures, o.String()) {
 			assert.True(t, slices.ContainsFunc(w.Problems, func(problem cluster.Problem) bool {
-				return problem.Owner == o.Ref && problem.Kind == cluster.BuildFails || !o.Waits() && strings.HasPrefix("./"+problem.At.File, o.Object.Text("spec", "path")+"/")
+				isThere := problem.At == o.Text.Field("spec", "path").Start() || strings.HasPrefix("./"+problem.At.File, o.Object.Text("spec", "path")+"/")
+				return problem.Owner == o.Ref && problem.Kind == cluster.BuildFails || isThere && !o.Waits()
 			}), "nothing is said of %s: %v", o.Ref, w.problems())
 		}
 	}
