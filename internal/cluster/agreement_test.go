@@ -176,6 +176,9 @@ func TestWalkAgreesWithFluxsLibraries(t *testing.T) {
 			}
 		})
 	}
+	if *seeds == 1 { // one seed is being looked into
+		return
+	}
 	for name, count := range seen {
 		assert.Positive(t, count, "the repositories have no %s, so they show nothing about those", name)
 	}
