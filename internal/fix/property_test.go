@@ -122,7 +122,8 @@ func assertVerdictsStay(t *testing.T, before, after *lint.Report, named []lint.F
 			assert.Equal(t, verdicts(old), verdicts(now[key]), "%v", key)
 		}
 		for shape, verdict := range verdicts(now[key]) {
-			if verdicts(old)[shape] == eval.Failed && verdict == eval.InProgress && now[key].Timeout > 10*time.Minute {
+			// The probes of a kind outside the catalogue change with its expressions.
+			if now[key].Tables[0].Operator != "" && verdicts(old)[shape] == eval.Failed && verdict == eval.InProgress && now[key].Timeout > 10*time.Minute {
 				assert.True(t, all && now[key].Timeout == 30*time.Minute, "%v waits %s on %s", key, now[key].Timeout, shape)
 			}
 		}

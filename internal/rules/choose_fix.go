@@ -153,7 +153,7 @@ func (ch *chooser) fix(at trial, f Finding, known []Finding, root string) (trial
 		ch.trials++
 		next := trial{entry: entry{at.With(check), at.owner}, changes: composed(ch.written.Check, at.changes, candidate.changes)}
 		next.touched = slices.Concat(at.touched, lists.Map(candidate.changes, func(c change) eval.Clause { return c.clause }))
-		lengthens := candidate.lengthensWait || next.holdsWhatPassed(at.entry)
+		lengthens := candidate.lengthensWait || next.waitsLongerThan(at.entry)
 		if !ch.all && (lengthens && at.owner.waitIsLong() || candidate.lengthensWait && f.Severity != Error) {
 			continue
 		}
@@ -202,12 +202,12 @@ func isNoWorse(f, old Finding) bool {
 	return f.key() == old.key() && old.Severity.AtLeast(f.Severity) && !isWider
 }
 
-// holdsWhatPassed reports a state in which the wait now goes on, where before it passed.
-func (e entry) holdsWhatPassed(before entry) bool {
+// waitsLongerThan reports a state in which the wait now goes on, where before it passed or failed.
+func (e entry) waitsLongerThan(before entry) bool {
 	for i, k := range e.Kinds {
 		if e.Dependency == nil && k.Catalogued != nil && i < len(before.Kinds) && k.Showing(func(row judge.Row) bool {
 			return row.Verdict != eval.Current && row.Verdict != eval.Failed && slices.ContainsFunc(before.Kinds[i].Rows, func(old judge.Row) bool {
-				return old.Shape == row.Shape && old.Verdict == eval.Current
+				return old.Shape == row.Shape && (old.Verdict == eval.Current || old.Verdict == eval.Failed)
 			})
 		}) != nil {
 			return true

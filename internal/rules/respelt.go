@@ -35,11 +35,13 @@ func (e entry) withKeysCorrected(findings []Finding) (entry, map[eval.Clause][]E
 	return entry{respelt, e.owner}, renames
 }
 
-// afterRenames gives each misspelt key the edits that correct them all, with those that the entry then needs.
+// afterRenames returns one set of edits for all that it clears: the misspelt keys, and what the entry then needs.
 func (ch *chooser) afterRenames(findings []Finding, renames map[eval.Clause][]Edit) map[[2]string][]Edit {
 	end, holds := ch.settle(trial{entry: ch.written, findings: ch.findingsOn(ch.written)}, findings, invalidEntry.Name)
+	lengthened := end.lengthened
+	end, steps := ch.fixAll(end)
 	own := ch.written.editsFor(end.changes)
-	if own != nil && end.lengthened {
+	if own != nil && (lengthened || slices.ContainsFunc(steps, func(s step) bool { return s.lengthened })) {
 		own = ch.written.owner.withBoundedWait(own)
 	}
 	if !holds || own == nil && end.changes != nil {
@@ -54,7 +56,7 @@ func (ch *chooser) afterRenames(findings []Finding, renames map[eval.Clause][]Ed
 	}
 	edits := map[[2]string][]Edit{}
 	for _, f := range findings {
-		if f.Rule == invalidEntry.Name {
+		if !has(end.findings, f) {
 			edits[f.key()] = own
 		}
 	}

@@ -40,20 +40,21 @@ func indented(lines []string, indent int) []string {
 }
 
 // Rewrite returns the edits that change parts of an expression, which is the value of a pair in a mapping. The splices are
-// given last first. A long expression that is written anew is folded, where the text around it allows.
+// given last first. An expression that gains a long part is folded anew, where the text around it allows.
 func (s *Scalar) Rewrite(splices []Splice, mapping *yaml.Node, pair Pair) ([]Edit, bool) {
 	splices, result := slices.Clone(splices), s.Value
 	for i, splice := range splices {
-		if strings.Contains(splice.Text, "\n") && strings.Contains(splice.Text, "//") {
-			return nil, false // on one line, a comment would take in what follows it
+		if hasComment(splice.Text) {
+			return nil, false
 		}
 		splices[i].Text = lineBreak.ReplaceAllString(splice.Text, " ")
 		result = result[:splice.Start] + splices[i].Text + result[splice.End:]
 	}
 	end := len(strings.TrimRightFunc(s.Value, isSpace))
 	inFlow := mapping != nil && mapping.Style&yaml.FlowStyle != 0
-	if first := splices[0]; first.Start == 0 && first.End >= end && !inFlow {
-		if edit, ok := s.folded(Fold(first.Text), pair); ok {
+	isLong := slices.ContainsFunc(splices, func(splice Splice) bool { return len(Fold(splice.Text)) > 1 })
+	if isLong && !inFlow && !hasComment(result) {
+		if edit, ok := s.folded(Fold(lineBreak.ReplaceAllString(strings.TrimSpace(result), " ")), pair); ok {
 			return []Edit{edit}, true
 		}
 	}
@@ -70,6 +71,11 @@ func (s *Scalar) Rewrite(splices []Splice, mapping *yaml.Node, pair Pair) ([]Edi
 		}
 		return edit
 	}), true
+}
+
+// hasComment reports lines that cannot be joined, as a comment in one might take in the next.
+func hasComment(text string) bool {
+	return strings.Contains(text, "\n") && strings.Contains(text, "//")
 }
 
 // folded returns the edit that puts several lines in the place of the whole value.
