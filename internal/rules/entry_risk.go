@@ -2,10 +2,15 @@ package rules
 
 import (
 	"fmt"
+	"path"
+	"slices"
 	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/judge"
+	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/shapes"
 )
 
@@ -16,9 +21,10 @@ func (o owner) entryRisk(k *judge.Kind) string {
 		return ""
 	}
 	if paused := k.Showing(func(row judge.Row) bool {
-		return row.Shape.Class == shapes.Paused && !row.Shape.When.Holds(nil) && row.Verdict == eval.Current && k.SuggestedVerdict(row.Shape) != eval.Current
+		return row.Shape.Class == shapes.Paused && row.Verdict == eval.Current && k.SuggestedVerdict(row.Shape) != eval.Current &&
+			slices.ContainsFunc(k.Targets, func(target judge.Target) bool { return target.Object != nil && asksFor(target.Object.Map(), row.Shape) })
 	}); paused != nil {
-		return fmt.Sprintf("The entry keeps waiting while %s.", paused[0].Shape.When)
+		return fmt.Sprintf("The entry keeps waiting on %s that is paused on purpose (%s).", words.A(k.Kind), path.Base(paused[0].Shape.ID))
 	}
 	if k.Catalogued.Older {
 		return fmt.Sprintf("The entry is not proved for a version before %s, so check that it passes yours.", k.Catalogued.Operator.Versions[0])
@@ -35,6 +41,18 @@ func (o owner) entryRisk(k *judge.Kind) string {
 		}
 	}
 	return ""
+}
+
+// asksFor reports a manifest with the settings or the annotations that bring a shape about. A when cannot name an annotation,
+// so it admits any, and the shape's own are compared instead.
+func asksFor(written map[string]any, shape *shapes.Shape) bool {
+	wanted, has := (&unstructured.Unstructured{Object: shape.Object}).GetAnnotations(), (&unstructured.Unstructured{Object: written}).GetAnnotations()
+	for key, value := range wanted {
+		if has[key] != value {
+			return false
+		}
+	}
+	return !shape.When.Holds(nil) && shape.When.Holds(written)
 }
 
 // heldFor returns how long the suggested entry waits in a story in which nothing goes wrong, and 0 for any other.

@@ -27,7 +27,7 @@ func TestNoFixAddsAnEntryThatMayHoldAWorkingObject(t *testing.T) {
 		"an assumed version":    {kind: policy, timeout: "5m", risk: "never passes a working CiliumNetworkPolicy before 1.16.0"},
 		"a known version":       {kind: policy, timeout: "5m", options: pinned("cilium", "1.18.0")},
 		"a version too old":     {kind: dashboard, timeout: "5m", options: pinned("grafana-operator", "5.6.0"), risk: "not proved for a version before 5.18.0"},
-		"a suspended object":    {kind: backup, spec: "suspend: true", timeout: "5m", risk: "keeps waiting while spec.suspend is true"},
+		"a suspended object":    {kind: backup, spec: "suspend: true", timeout: "5m", risk: "paused on purpose (created-suspended)"},
 		"one that is not":       {kind: backup, spec: "suspend: false", timeout: "5m"},
 		"a long analysis":       {kind: canary, timeout: "5m", risk: "waits through the whole release"},
 		"time for the analysis": {kind: canary, timeout: "10m"},
@@ -39,5 +39,15 @@ func TestNoFixAddsAnEntryThatMayHoldAWorkingObject(t *testing.T) {
 			assert.Contains(t, found[0].Detail, c.risk)
 			assert.Equal(t, c.risk == "", found[0].AllEdits != nil, found[0].Detail)
 		})
+	}
+}
+
+func TestOnlyTheAnnotationThatPausesAnObjectHoldsBackTheFix(t *testing.T) {
+	for annotation, isFixed := range map[string]bool{"cnpg.io/hibernation: 'on'": false, "cnpg.io/skipEmptyWalArchiveCheck: enabled": true} {
+		database := "apiVersion: postgresql.cnpg.io/v1\nkind: Cluster\nmetadata: {name: db, namespace: demo, annotations: {" + annotation + "}}\nspec: {instances: 1}\n"
+		files := described(kustomization("base", wait+"timeout: 10m\n", database))
+		found := ofRule(run(t, files, lint.Options{Versions: map[string]lint.Pin{"cloudnative-pg": {Version: "1.29.0"}}}), "missing-check")
+		require.Len(t, found, 1)
+		assert.Equal(t, isFixed, found[0].AllEdits != nil, found[0].Detail)
 	}
 }
