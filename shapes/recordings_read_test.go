@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/match"
 	"github.com/fluxhealth/flux-health/shapes"
 )
 
@@ -191,7 +192,7 @@ func (r *recording) summarise(object map[string]any) (string, error) {
 			parts = append(parts, key)
 		}
 	}
-	parts = append(parts, r.valuesIn("status", status, generation)...)
+	parts = append(parts, slices.Concat(r.conditionsIn(object), r.valuesIn(object, generation))...)
 	for i, signal := range r.kind.Signals {
 		evaluator, err := eval.Compile(eval.Check{Current: signal})
 		if err != nil {
@@ -209,54 +210,48 @@ func (r *recording) summarise(object map[string]any) (string, error) {
 	return "{" + strings.Join(parts, "; ") + "}", nil
 }
 
-// valuesIn lists the conditions at or below a path, the values that the kind lists, and the booleans that its shapes have.
-func (r *recording) valuesIn(at string, value any, generation int64) []string {
-	if slices.Contains(r.Ignore, at) {
-		return nil
-	}
-	var parts []string
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			parts = append(parts, r.valuesIn(at+"[]", item, generation)...)
-		}
-	case map[string]any:
-		if strings.HasSuffix(at, "conditions[]") {
-			return r.condition(value, generation)
-		}
-		for key, field := range value {
-			parts = append(parts, r.valuesIn(at+"."+key, field, generation)...)
-		}
-	case bool:
-		if r.kind.Shows(at) {
-			parts = append(parts, fmt.Sprintf("%s=%t", at, value))
-		}
-	case string:
-		if _, listed := r.kind.Values[at]; listed {
-			parts = append(parts, at+"="+value)
-		}
-	case int64:
-		if at == "status.observedGeneration" && value != generation {
+// ignores reports a path at or below one that the recordings leave out.
+func (r *recording) ignores(path string) bool {
+	return slices.ContainsFunc(r.Ignore, func(at string) bool {
+		return path == at || strings.HasPrefix(path, at+".") || strings.HasPrefix(path, at+"[]")
+	})
+}
+
+// valuesIn lists the values that the kind lists, and the booleans that its shapes have.
+func (r *recording) valuesIn(object map[string]any, generation int64) (parts []string) {
+	match.EachValue(object, func(at string, value any) {
+		_, isListed := r.kind.Values[at]
+		_, isBoolean := value.(bool)
+		observed, isNumber := value.(int64)
+		switch {
+		case r.ignores(at):
+		case isListed || isBoolean && r.kind.Shows(at):
+			parts = append(parts, fmt.Sprintf("%s=%v", at, value))
+		case at == "status.observedGeneration" && isNumber && observed != generation:
 			parts = append(parts, "status of another generation")
 		}
-	}
+	})
 	return parts
 }
 
 var particulars = regexp.MustCompile(`"[^"]*"|\d+`)
 
-func (r *recording) condition(c map[string]any, generation int64) []string {
-	if slices.Contains(r.Ignore, fmt.Sprint(c["type"])) {
-		return nil
+// conditionsIn is stricter than package match, which lets all but the conditions that sum a kind up differ.
+func (r *recording) conditionsIn(object map[string]any) (parts []string) {
+	for _, c := range match.Conditions(object) {
+		if r.ignores(c.Path) || slices.Contains(r.Ignore, c.Type) {
+			continue
+		}
+		text := c.String()
+		if c.Behind {
+			text += " of another generation"
+		}
+		if r.Exact {
+			text += ": " + particulars.ReplaceAllString(c.Message, "")
+		}
+		parts = append(parts, text)
 	}
-	text := fmt.Sprintf("%v=%v %v", c["type"], c["status"], c["reason"])
-	if observed, has := c["observedGeneration"].(int64); has && observed != generation {
-		text += " of another generation"
-	}
-	if r.Exact {
-		text += ": " + particulars.ReplaceAllString(fmt.Sprint(c["message"]), "")
-	}
-	return []string{text}
+	return parts
 }
 
 // run is consecutive states with one summary. The last lasts for ever.

@@ -15,10 +15,10 @@ import (
 // Condition is an item of a list of conditions, anywhere in a status.
 type Condition struct {
 	Type, Status, Reason, Message string
-	// path is as in a shape file: status.parents[].conditions[].
-	path string
-	// behind reports that it was written for another generation.
-	behind bool
+	// Path is as in a shape file: status.parents[].conditions[].
+	Path string
+	// Behind reports that it was written for another generation.
+	Behind bool
 }
 
 func (c Condition) String() string {
@@ -42,6 +42,15 @@ func Conditions(object map[string]any) []Condition {
 		}
 	})
 	return all
+}
+
+// EachValue calls found with each scalar of an object's status that is not part of a condition.
+func EachValue(object map[string]any, found func(path string, value any)) {
+	visit("status", object["status"], func(path string, value any) {
+		if _, isCondition := value.(map[string]any); !isCondition {
+			found(path, value)
+		}
+	})
 }
 
 // visit calls found with each condition and each scalar outside one, in a fixed order.
@@ -84,15 +93,15 @@ func (t *traits) add(essential bool, trait string) {
 func (m *Matcher) traitsOf(ctx context.Context, object map[string]any) traits {
 	t := traits{conditions: Conditions(object), messages: map[string][]string{}}
 	for _, c := range t.conditions {
-		essential := m.sumsUp(c.path) || c.path == "status.conditions[]" && slices.Contains(m.kind.Show, c.Type)
-		if t.add(essential, c.path+" "+c.String()); essential {
+		essential := m.sumsUp(c.Path) || c.Path == "status.conditions[]" && slices.Contains(m.kind.Show, c.Type)
+		if t.add(essential, c.Path+" "+c.String()); essential {
 			t.messages[c.String()] = clausesOf(c.Message)
 		}
-		if c.behind {
+		if c.Behind {
 			t.add(false, c.Type+" is of another generation")
 		}
 	}
-	visit("status", object["status"], func(path string, value any) { m.addValue(&t, object, path, value) })
+	EachValue(object, func(path string, value any) { m.addValue(&t, object, path, value) })
 	status, _ := object["status"].(map[string]any)
 	for key := range status {
 		if m.kind.Shows("status." + key) {
