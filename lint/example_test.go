@@ -20,5 +20,7 @@ func ExampleRun() {
 			fmt.Printf("%s:%d: %s [%s]\n", finding.File, finding.Line, finding.Summary, finding.Rule)
 		}
 	}
-	// Output: clusters/home/uptime.yaml:19: failed matches a state that the operator retries [flap-prone]
+	// Output:
+	// clusters/home/payments.yaml:15: the wait passes a SealedSecret that has failed for good [missing-check]
+	// clusters/home/uptime.yaml:19: failed matches a state that the operator retries [flap-prone]
 }

@@ -35,14 +35,14 @@ func exitStatus(err error) int {
 	return 0
 }
 
-// Each script has a copy of examples/ in its folder, and the project's folder in $PROJECT.
+// Each script has a copy of testdata/repo in its folder, and the project's folder in $PROJECT.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/scripts", RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			root, err := filepath.Abs(project)
 			env.Vars = append(append(env.Vars, environment...), "PROJECT="+root)
-			return errors.Join(err, os.CopyFS(filepath.Join(env.WorkDir, "repo"), os.DirFS(filepath.Join(root, "examples"))))
+			return errors.Join(err, os.CopyFS(filepath.Join(env.WorkDir, "repo"), os.DirFS("testdata/repo")))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			// exits STATUS PROGRAM ARG...
