@@ -100,7 +100,7 @@ func TestDirectBuildsAgreeWithKustomize(t *testing.T) {
 		}
 		want, err := r.buildWithKustomize(build.Outline)
 		if build.Fails() {
-			assert.Error(t, err, "seed %d: %v", seed, build.Problems) //nolint:testifylint // the other seeds still run
+			assert.Error(t, err, "seed %d: %v", seed, build.Problems)
 			continue
 		}
 		accepted++

@@ -45,7 +45,7 @@ func referencesIn(text string) []reference {
 }
 
 func (r reference) hasDefault() bool {
-	return strings.HasPrefix(r.operation, "=") || len(r.operation) > 1 && r.operation[0] == ':' && strings.Contains("-=?+", r.operation[1:2])
+	return strings.HasPrefix(r.operation, "=") || len(r.operation) > 1 && r.operation[0] == ':' && strings.ContainsAny(r.operation[1:2], "-=?+")
 }
 
 func (r reference) isBare() bool { return len(r.text) == len(r.name)+len("${}") && r.isClosed() }
@@ -59,7 +59,7 @@ func isNested(references []reference, i int) bool {
 
 // isMalformed reports a name that is followed by no operator, as in Grafana's ${__field.name}.
 func (r reference) isMalformed() bool {
-	return r.operation != "" && r.operation[0] <= '~' && !strings.Contains(":=,^/#%", r.operation[:1])
+	return r.operation != "" && r.operation[0] <= '~' && !strings.ContainsAny(r.operation[:1], ":=,^/#%")
 }
 
 // extent returns the text of the reference in its scalar with those that are nested in it, or "" if it is not closed.
