@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/fluxhealth/flux-health/internal/compare"
@@ -64,7 +65,11 @@ func MarkdownDiff(w io.Writer, diff *compare.Diff, versions Versions) error {
 		b.write(versions)
 		return b.markdown
 	}
-	for _, b.open = range brevities {
+	steps := brevities
+	if len(b.effects)+len(b.Waits) <= fewEffects { // one item could not stand for a larger change
+		steps = append(slices.Clip(steps), brevity{names: 1, items: 1})
+	}
+	for _, b.open = range steps {
 		if m := try(); len(m.text())-m.folded < shownGoal {
 			break
 		}
