@@ -128,7 +128,7 @@ func TestAnEditThatDoesHarmIsLeftOut(t *testing.T) {
 			counting(&r, func(report *lint.Report) {
 				for i, f := range report.Findings {
 					if f.Owner.Name == "app0" && f.Edits != nil {
-						report.Findings[i].Edits = append(f.Edits, edit)
+						report.Findings[i].Edits = append([]lint.Edit{edit}, f.Edits...)
 					}
 				}
 			})
