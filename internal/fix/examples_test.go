@@ -21,7 +21,7 @@ func replaced(files testrepo.Files, old, text string) testrepo.Files {
 func TestWhatEachFlagWrites(t *testing.T) {
 	const vacuous = "status.conditions.filter(e, e.type == 'Ready').all(e, e.status == '%s')"
 	hourly := replaced(testrepo.Checked(mariadb, "failed: "+broad, current), "10m", "1h")
-	blind := testrepo.Demo("wait: true\n", testrepo.Object(dragonfly, ""), testrepo.Object(postgres, ""))
+	blind := testrepo.Demo("wait: true\n", testrepo.Object("bitnami.com/v1alpha1/SealedSecret", ""), testrepo.Object(postgres, ""))
 	for name, c := range map[string]struct {
 		files        testrepo.Files
 		all          bool
@@ -56,12 +56,12 @@ func TestWhatEachFlagWrites(t *testing.T) {
 		"a typo, and what it hid":                 {files: testrepo.Checked(mariadb, "faild: self."+broad, current), lacks: []string{"fail"}},
 		"a typo that hides what --fix must leave": {files: replaced(hourly, "failed: ", "failed: self."), holds: []string{"failed: self."}},
 		"two missing entries, folded": {
-			files: replaced(blind, "10m", "1h"), all: true, holds: []string{"      kind: Dragonfly\n", "      kind: Cluster\n", "      current: >-\n        has(", "timeout:"},
+			files: replaced(blind, "10m", "1h"), all: true, holds: []string{"      kind: SealedSecret\n", "      kind: Cluster\n", "      current: >-\n        has(", "timeout:"},
 		},
 		"JSON": {
 			files: blind.With(testrepo.DemoFile, `{"apiVersion": "kustomize.toolkit.fluxcd.io/v1", "kind": "Kustomization", "metadata": {"name": "demo", "namespace": "flux-system"},
  "spec": {"interval": "1h", "path": "./apps/demo", "sourceRef": {"kind": "GitRepository", "name": "flux-system"}, "wait": true}}`),
-			all: true, holds: []string{`"kind": "Dragonfly"`, `"kind": "Cluster"`, `"retryInterval": "1m"`}, lacks: []string{">-"},
+			all: true, holds: []string{`"kind": "SealedSecret"`, `"kind": "Cluster"`, `"retryInterval": "1m"`}, lacks: []string{">-"},
 		},
 		"a plain value in flow style": {
 			files: testrepo.Demo("wait: true\nhealthCheckExprs: [{apiVersion: k8s.mariadb.com/v1alpha1, kind: MariaDB, current: has(status.conditions)}]\n", testrepo.Object(mariadb, "")),
