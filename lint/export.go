@@ -231,7 +231,7 @@ func exportWait(o *judge.Owner, isCaused bool) Wait {
 	chartIsWaited := o.Release != nil && !o.Release.WaitDisabled
 	return Wait{
 		ReadyExprs: readyExprs, Wiring: rules.Wiring(o.Owner),
-		Active: o.Wait || len(o.Listed) > 0 || chartIsWaited, Partial: chartIsWaited || o.Wait && !o.Complete,
+		Active: o.Wait || o.WaitsBetweenSteps() || len(o.Listed) > 0 || chartIsWaited, Partial: chartIsWaited || o.Wait && !o.Complete,
 		Owner: Ref(o.Ref), Cluster: o.Cluster.Name, File: o.At.File, Line: o.At.Line, All: o.Wait, Timeout: o.Timeout, Caused: isCaused,
 		Listed:    lists.Map(o.Listed, func(item cluster.Reference) Ref { return Ref(item.Ref) }),
 		DependsOn: lists.Map(o.DependsOn, func(item cluster.Dependency) Ref { return Ref(item.Ref) }),

@@ -33,6 +33,8 @@ type Cluster struct {
 	// Name is the folder of its entry point. It is "" for rendered manifests, and where Standing is not Deployed.
 	Name     string
 	Standing Standing
+	// Rendered reports manifests that were given as final, and so may never pass through kustomize.
+	Rendered bool
 	// Owners are in the order of their text.
 	Owners []*Owner
 	// Gaps say why it may hold objects that the walk did not see. With none, it is known in full.

@@ -14,6 +14,7 @@ import (
 // describe turns a queue that has run into its Cluster.
 func describe(q *queue) (*Cluster, *summary) {
 	c := newCluster(q.locator.files, q.point.name)
+	c.Rendered = q.options.Rendered
 	if q.point.doubt == doubtNotIncluded || wasMovedAside(q) {
 		c.Name, c.Standing = "", Unreached
 	}

@@ -45,6 +45,8 @@ type Owner struct {
 	Applied  []*manifest.Object
 	Complete bool
 
+	// inEarlierStep holds what a ResourceSet applies before its last step. It waits for those even without spec.wait.
+	inEarlierStep map[*manifest.Object]bool
 	// inputs are the files of its build, and holders the objects that its postBuild variables come from.
 	inputs  func() []string
 	holders []Object
@@ -123,7 +125,15 @@ func (o *Owner) SuspendedBy() manifest.Ref {
 
 // Waits reports that the owner judges objects which the repository shows, or has entries for a chart's.
 func (o *Owner) Waits() bool {
-	return o.Wait || len(o.Listed) > 0 || o.Release != nil && len(o.Entries) > 0
+	return o.Wait || o.WaitsBetweenSteps() || len(o.Listed) > 0 || o.Release != nil && len(o.Entries) > 0
+}
+
+// WaitsBetweenSteps reports a ResourceSet that applies something before its last step.
+func (o *Owner) WaitsBetweenSteps() bool { return len(o.inEarlierStep) > 0 }
+
+// WaitsForApplied reports that it waits for one of its own objects, without a list naming it.
+func (o *Owner) WaitsForApplied(object *manifest.Object) bool {
+	return (o.Wait || o.inEarlierStep[object]) && !o.Skips(object)
 }
 
 // ListInEffect returns healthChecks, unless wait: true makes Flux ignore it.
@@ -143,7 +153,7 @@ func (o *Owner) Impersonates() bool {
 func (o *Owner) WaitsFor() []*Owner {
 	var waited []*Owner
 	for _, child := range o.Children {
-		if o.Wait && !o.Skips(child.Object) {
+		if o.WaitsForApplied(child.Object) {
 			waited = append(waited, child)
 		}
 	}

@@ -39,10 +39,7 @@ func readOwner(c *Cluster, t *task, problems *problemList) *Owner {
 		readRelease(owner)
 		readExpressions(owner, problems)
 	default:
-		owner.Wait, owner.Timeout = isOn(object, "spec", "wait"), resourceSetTimeout
-		if timeout := duration(object, "metadata", "annotations", resourceSetTimeoutKey); timeout != nil {
-			owner.Timeout = timeout.Duration
-		}
+		readResourceSet(owner, t)
 	}
 	readDependencies(owner, problems)
 	for _, keys := range [][]string{{"spec", "wait"}, {"spec", "waitStrategy", "name"}, {"spec", "install", "disableWait"}, {"spec", "upgrade", "disableWait"}} {
@@ -55,6 +52,27 @@ func readOwner(c *Cluster, t *task, problems *problemList) *Owner {
 		owner.Doubt = cmp.Or(owner.Doubt, doubtVariable)
 	}
 	return owner
+}
+
+func readResourceSet(owner *Owner, t *task) {
+	owner.Wait, owner.Timeout = isOn(t.object, "spec", "wait"), resourceSetTimeout
+	if timeout := duration(t.object, "metadata", "annotations", resourceSetTimeoutKey); timeout != nil {
+		owner.Timeout = timeout.Duration
+	}
+	steps := t.object.List("spec", "steps")
+	if len(steps) == 0 || t.rendered == nil {
+		return
+	}
+	if slices.ContainsFunc(steps, func(step *yaml.Node) bool { return yamldoc.Get(step, "timeout") != nil }) {
+		owner.Timeout = 0 // no one timeout holds for all its objects
+	}
+	last := yamldoc.String(steps[len(steps)-1], "name")
+	owner.inEarlierStep = map[*manifest.Object]bool{}
+	for i, made := range t.rendered.Objects {
+		if made.Origin.Step != last {
+			owner.inEarlierStep[t.outcome.Objects[i]] = true
+		}
+	}
 }
 
 // isOn reads a switch as its author meant it. The API server refuses a string there, which a rule reports.

@@ -53,7 +53,7 @@ func (c *Cluster) targetNamed(site cluster.Site, item cluster.Reference) Target 
 func (c *Cluster) newOwner(walked *cluster.Owner) *Owner {
 	o := &Owner{Owner: walked, Cluster: c}
 	for _, object := range walked.Applied {
-		if walked.Wait && !walked.Skips(object) {
+		if walked.WaitsForApplied(object) {
 			o.Waited = append(o.Waited, targetOf(object))
 		}
 	}

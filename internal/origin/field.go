@@ -32,6 +32,9 @@ func newField(key string, built *yaml.Node, written fragment, fallback yamldoc.P
 // Written reports that its text was found. Otherwise it stands at its item or its object.
 func (f *Field) Written() bool { return f.written.Value != nil }
 
+// IsBare reports a scalar that is written with no quotes.
+func (f *Field) IsBare() bool { return f.scalar != nil && f.written.Value.Style == 0 }
+
 // Text returns the value if it is a string, and otherwise "".
 func (f *Field) Text() string {
 	text, _ := f.Value.(string)

@@ -87,8 +87,12 @@ func (o owner) invalidSwitches() []Finding {
 		if !isString || manifest.IsPlaceholder(text) {
 			continue
 		}
-		f := o.refusal(valueSpan(o.Text.Field(path...)), strings.Join(path[1:], ".")+" is a string, not a boolean", "write true or false, with no quotes", nil)
+		field := o.Text.Field(path...)
+		f := o.refusal(valueSpan(field), strings.Join(path[1:], ".")+" is a string, not a boolean", "write true or false, with no quotes", nil)
 		f.Detail = "kustomize reads YAML 1.2, in which yes and on are strings, as is anything in quotes."
+		if o.Cluster.Rendered && field != nil && field.IsBare() {
+			f.hedge("It is refused if Flux applies this text. Helm and kubectl read YAML 1.1, and take yes and on for true.")
+		}
 		findings = append(findings, o.unlessSure(f))
 	}
 	return findings

@@ -35,6 +35,9 @@ func TestFluxReleases(t *testing.T) {
 		return testrepo.Demo("", testrepo.Release("app")+testrepo.Indent(2, spec))
 	}
 	block := "healthCheckExprs:\n" + testrepo.Entry(secret, current)
+	piped := func(wait string) testrepo.Files {
+		return testrepo.Files{"out.yaml": testrepo.Kustomization("app", "./app", "wait: "+wait+"\n")}
+	}
 	twice := testrepo.Demo(waits+testrepo.Entry(secret, current)+testrepo.Entry(secret, current), testrepo.Object(secret, ""))
 	checkRule(t, "invalid-entry", map[string]ruleCase{
 		"a release's block on 2.7": {files: release(block), options: onFlux("2.7"), level: lint.Error, says: "before Flux 2.8"},
@@ -44,6 +47,8 @@ func TestFluxReleases(t *testing.T) {
 		"a second entry on 2.7":    {files: twice, options: onFlux("2.7"), level: lint.Warning, says: "uses only the first"},
 		"wait in quotes":           {files: testrepo.Demo("wait: \"true\"\n"), level: lint.Error, at: `"true"`, says: "not a boolean"},
 		"disableWait: yes":         {files: release("install: {disableWait: yes}\n"), level: lint.Error, at: "yes"},
+		"yes in a chart's output":  {files: piped("yes"), options: lint.Options{Rendered: true}, level: lint.Warning, says: "YAML 1.1"},
+		"quoted in that output":    {files: piped(`"yes"`), options: lint.Options{Rendered: true}, level: lint.Error},
 		"a clause in the list":     {files: testrepo.Demo("healthChecks: [{kind: Deployment, name: a, namespace: a, current: 'true'}]\n"), level: lint.Error, says: "move the expressions"},
 		"an item with no name":     {files: testrepo.Demo("healthChecks: [{kind: Deployment}]\n"), level: lint.Error, says: "needs a kind and a name"},
 	})

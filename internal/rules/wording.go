@@ -186,6 +186,8 @@ func Wiring(o *cluster.Owner) string {
 		return "waits on install and upgrade"
 	case o.Wait:
 		return "wait: true"
+	case o.WaitsBetweenSteps():
+		return "waits after each step but the last"
 	case len(o.Listed) == 0:
 		return "neither wait nor healthChecks"
 	}
