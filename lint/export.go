@@ -169,12 +169,9 @@ func (x *exporter) newCheck(o *judge.Owner, kinds []*judge.Kind, isRun, isCaused
 func (x *exporter) check(e *judge.Entry, isCaused bool) *Check {
 	check := x.newCheck(e.Owner, e.Kinds, e.Idle == judge.Runs, isCaused)
 	check.File, check.Line, check.APIVersion, check.Kind, check.Check = e.At.File, e.At.Line, e.APIVersion, e.GroupKind.Kind, e.Check
-	switch check.NeverRuns = rules.WhyIdle(e); {
-	case e.Refusals == nil:
+	if check.NeverRuns = rules.WhyIdle(e); e.Refusals == nil {
 		check.judge = e.Run
-	case e.Dependency != nil:
-		check.Invalid = e.Refusals[0].Err.Error()
-	default:
+	} else {
 		check.Invalid = rules.WhyRefused(e)
 	}
 	return check
@@ -220,6 +217,13 @@ func (x *exporter) table(o *judge.Owner, k *judge.Kind) Table {
 		table.Rows = append(table.Rows, lists.Map(k.Structural(), exportRow)...)
 	}
 	return table
+}
+
+func about(f rules.Finding) string {
+	if f.Target.Kind == "" {
+		return f.About
+	}
+	return strings.TrimSpace(f.About + " " + f.Target.String())
 }
 
 func exportWait(o *judge.Owner, isCaused bool) Wait {
@@ -282,7 +286,8 @@ func (x *exporter) findings(all []rules.Finding, repository *cluster.Repository)
 			Rule: f.Rule, Severity: Severity(f.Severity), Range: Range(f.Range), Owner: Ref(f.Owner), OwnerFile: f.OwnerFile, Cluster: f.Cluster,
 			Affects: f.Affects, Caused: f.Caused, Kind: f.Kind, Shapes: append([]string{}, f.Shapes...),
 			Summary: f.Summary, Detail: f.Detail, Impact: f.Impact, Fix: f.Fix, Edits: x.edits(f.Edits), AllEdits: x.edits(f.AllEdits),
-			Suppression: f.Suppression, About: f.About, Expression: f.Expression, Excerpt: repository.Excerpt(cluster.Position{File: f.File, Line: f.Line}),
+			Suppression: f.Suppression, About: about(f), Topic: f.About, Target: Ref(f.Target), Expression: f.Expression,
+			Excerpt: repository.Excerpt(cluster.Position{File: f.File, Line: f.Line}),
 		})
 	}
 	return findings

@@ -168,6 +168,9 @@ type Finding struct {
 
 	// About says which entry and clause of the owner it concerns, in words that stay the same when lines move.
 	About string `json:"about"`
+	// Topic and Target are the two parts of About. Target is the listed object, dependency or waited object, if any.
+	Topic  string `json:"-"`
+	Target Ref    `json:"-"`
 	// Expression is the clause in one spelling, whatever its layout, or "".
 	Expression string `json:"-"`
 	// Excerpt is the line of the file at which it starts, or "" where that could show a Secret.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/manifest"
+	"github.com/fluxhealth/flux-health/internal/render"
 	"github.com/fluxhealth/flux-health/internal/tree"
 )
 
@@ -63,6 +64,9 @@ func newCluster(files *sources, name string) *Cluster {
 func (c *Cluster) addOwner(t *task, total *summary) *Owner {
 	owner := readOwner(c, t, &total.problems)
 	owner.Applied = t.outcome.Objects
+	if isDropped := func(object *manifest.Object) bool { return !render.IsApplied(object) }; slices.ContainsFunc(owner.Applied, isDropped) {
+		owner.Applied = lists.Without(owner.Applied, isDropped)
+	}
 	if t.parent == nil {
 		owner.Applied = lists.Without(owner.Applied, t.isSelf)
 	}

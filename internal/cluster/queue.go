@@ -211,6 +211,9 @@ func (q *queue) apply(t *task) {
 	}
 	doubt := t.doubtBelow()
 	for i, object := range t.outcome.Objects {
+		if !render.IsApplied(object) {
+			continue
+		}
 		if !isOwner(object) || t.isSelf(object) && t.parent == nil || q.admit(&task{object: object, origin: t.originOf(i), parent: t, doubt: doubt}) {
 			q.store.put(object, t)
 		}

@@ -111,6 +111,43 @@ func TestInputsThatOnlyAClusterKnows(t *testing.T) {
 	}
 }
 
+func TestAResourceSetWaitsBetweenItsSteps(t *testing.T) {
+	step := func(name, more string) string {
+		return "- name: " + name + "\n" + testrepo.Indent(2, more+asResources(object("v1/ConfigMap", name, "")))
+	}
+	for name, c := range map[string]struct {
+		spec    string
+		waited  []string
+		timeout time.Duration
+	}{
+		"one step":            {"steps:\n" + step("a", ""), nil, 5 * time.Minute},
+		"two steps":           {"steps:\n" + step("a", "") + step("b", ""), []string{"a"}, 5 * time.Minute},
+		"with wait":           {"wait: true\nsteps:\n" + step("a", "") + step("b", ""), []string{"a", "b"}, 5 * time.Minute},
+		"a timeout on a step": {"steps:\n" + step("a", "timeout: 1m\n") + step("b", ""), []string{"a"}, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			set := walk(t, bootstrapped(root, resourceSet("set", c.spec)).FS(), cluster.Options{}).owner("set")
+			var waited []string
+			for _, object := range set.Applied {
+				if set.WaitsForApplied(object) {
+					waited = append(waited, object.Name())
+				}
+			}
+			assert.Equal(t, c.waited, waited)
+			assert.Equal(t, c.waited != nil, set.Waits())
+			assert.Equal(t, c.timeout, set.Timeout)
+		})
+	}
+}
+
+func TestAnObjectWhoseNameIsEmptiedIsNotApplied(t *testing.T) {
+	files := bootstrapped(root, testrepo.Kustomization("app", "./app", "postBuild: {substitute: {NAME: ''}}\n"),
+		"app/all.yaml", documents(object("v1/ConfigMap", "kept", ""), "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${NAME}\n"))
+	applied := walk(t, files.FS(), cluster.Options{}).owner("app").Applied
+	require.Len(t, applied, 1)
+	assert.Equal(t, "kept", applied[0].Name())
+}
+
 func TestPositionsAreInTheTemplate(t *testing.T) {
 	made := owner("<< inputs.team >>", "status.phase == 'Broken' && metadata.name == '<< inputs.team >>'")
 	other := strings.Replace(owner("other", "false"), "wait: true", "wait: false", 1)

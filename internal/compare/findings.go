@@ -1,12 +1,8 @@
 package compare
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/lint"
 )
@@ -33,7 +29,8 @@ type keyed struct {
 }
 
 type findingKey struct {
-	rule, about, file string
+	rule, topic, file string
+	target            lint.Ref
 	owner             identity
 }
 
@@ -71,7 +68,9 @@ func (l lineage) withoutInherited(added, old []keyed) []keyed {
 func unmatched(before, after []keyed, same func(old, now keyed) bool) (gone, added []keyed) {
 	gone, added, _ = pair(before, after, same,
 		func(f keyed) findingKey { return f.key },
-		func(f keyed) findingKey { return findingKey{rule: f.Rule, about: f.key.about, owner: f.key.owner} },
+		func(f keyed) findingKey {
+			return findingKey{rule: f.Rule, topic: f.key.topic, target: f.key.target, owner: f.key.owner}
+		},
 		// A broken build or a stray comment has no owner that can be traced, so its file alone identifies it.
 		func(f keyed) findingKey {
 			if f.OwnerFile == "" {
@@ -95,16 +94,10 @@ func isSameFault(old, now keyed) bool {
 	return old.Expression == now.Expression || len(now.Shapes) > 0 && !slices.ContainsFunc(now.Shapes, isNew)
 }
 
-// number matches a line, a column or a count, and no digit of a name.
-var number = regexp.MustCompile(`([ :\[(])\d+([ :,\])]|$)`)
-
 func keyedAsIs(findings []lint.Finding) []keyed {
 	all := make([]keyed, len(findings))
 	for i, f := range findings {
-		if f.Rule == "build-failed" || f.Rule == "invalid-entry" { // these are known by a library's own message
-			f.About = number.ReplaceAllString(number.ReplaceAllString(f.About, "$1$2"), "$1$2") // twice, since LINE:COLUMN share a colon
-		}
-		all[i] = keyed{&findings[i], findingKey{f.Rule, f.About, f.File, ofFinding(f)}}
+		all[i] = keyed{&findings[i], findingKey{f.Rule, f.Topic, f.File, f.Target, ofFinding(f)}}
 	}
 	return all
 }
@@ -112,16 +105,12 @@ func keyedAsIs(findings []lint.Finding) []keyed {
 // keyedAsNow gives the base's findings the names that their owners, and the owners which they are about, have now.
 func (l lineage) keyedAsNow(findings []lint.Finding) []keyed {
 	all := keyedAsIs(findings)
-	onReadyExpr := func(dependency lint.Ref) string {
-		return string(eval.ReadyClause) + " " + strconv.Quote(dependency.Name)
-	}
 	for i, f := range all {
-		var names []string
+		all[i].key.owner = l.follow(f.key.owner)
 		for _, both := range l.renamed[f.Cluster] {
-			names = append(names, both[0].String()+" ", both[1].String()+" ", onReadyExpr(both[0]), onReadyExpr(both[1]))
-		}
-		if all[i].key.owner = l.follow(f.key.owner); names != nil {
-			all[i].key.about = strings.TrimSuffix(strings.NewReplacer(names...).Replace(f.key.about+" "), " ")
+			if f.Target == both[0] {
+				all[i].key.target = both[1]
+			}
 		}
 	}
 	return all

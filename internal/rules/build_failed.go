@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"regexp"
+
 	"github.com/fluxhealth/flux-health/internal/cluster"
 	"github.com/fluxhealth/flux-health/internal/flux"
 )
@@ -10,6 +12,12 @@ var buildFailed = Rule{
 	Summary: "A file or build that a wait rests on is broken",
 }
 
+// positions matches a line, a column or a count, and no digit of a name.
+var positions = regexp.MustCompile(`(?:[ :\[(]\d+)+([ :,\])]|$)`)
+
+// withoutPositions keeps a fault the same one when the lines that its cause quotes move.
+func withoutPositions(cause string) string { return positions.ReplaceAllString(cause, "$1") }
+
 func findBrokenBuild(problem cluster.Problem) []Finding {
 	if problem.Kind == cluster.NotAnalysed {
 		skipped := notAnalysed(problem.At, problem.Cause)
@@ -17,7 +25,7 @@ func findBrokenBuild(problem cluster.Problem) []Finding {
 		return []Finding{skipped}
 	}
 	f := Finding{
-		Range: point(problem.At), Owner: problem.Owner, Cluster: problem.Cluster, About: problem.Cause, Affects: problem.Affects, Caused: problem.Caused,
+		Range: point(problem.At), Owner: problem.Owner, Cluster: problem.Cluster, About: withoutPositions(problem.Cause), Affects: problem.Affects, Caused: problem.Caused,
 		Summary: "the build fails: " + problem.Cause,
 		Detail:  "Its files were still read, though not built, so no patch was applied to them.",
 		Impact:  "Flux applies nothing from a build that fails.",

@@ -116,7 +116,9 @@ func (c *Checker) checkEntry(e entry) []Finding {
 		if f.Rule != invalidEntry.Name { // the API server refuses that even of a suspended owner
 			f.unlessResumed(e.owner.SuspendedBy())
 		}
-		f.Kind, f.places = e.GroupKind, e.places()
+		if f.Kind, f.places = e.GroupKind, e.places(); e.Dependency != nil {
+			f.Target = e.Dependency.Ref
+		}
 		if field := e.Field(f.clause); field != nil {
 			f.places = append(f.places, fieldSpan(field))
 		}
@@ -263,5 +265,6 @@ func compareFindings(a, b Finding) int {
 		cmp.Compare(a.OwnerFile, b.OwnerFile), cmp.Compare(a.Cluster, b.Cluster)); order != 0 {
 		return order
 	}
-	return cmp.Or(cmp.Compare(a.Owner.String(), b.Owner.String()), cmp.Compare(a.About, b.About), cmp.Compare(a.Detail, b.Detail), cmp.Compare(a.Impact, b.Impact))
+	return cmp.Or(cmp.Compare(a.Owner.String(), b.Owner.String()), cmp.Compare(a.About, b.About), cmp.Compare(a.Target.String(), b.Target.String()),
+		cmp.Compare(a.Detail, b.Detail), cmp.Compare(a.Impact, b.Impact))
 }

@@ -66,7 +66,13 @@ type chooser struct {
 	advice map[[2]string]string
 }
 
-func (f Finding) key() [2]string { return [2]string{f.Rule, f.About} }
+// findingKey identifies a finding among those of one owner.
+type findingKey struct {
+	rule, about string
+	target      manifest.Ref
+}
+
+func (f Finding) key() findingKey { return findingKey{f.Rule, f.About, f.Target} }
 
 func has(findings []Finding, f Finding) bool {
 	return slices.ContainsFunc(findings, func(other Finding) bool { return other.key() == f.key() })

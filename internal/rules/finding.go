@@ -44,8 +44,12 @@ type Finding struct {
 	Summary, Detail, Impact, Fix string
 	// Edits are those of --fix, and AllEdits those of --fix-all.
 	Edits, AllEdits []Edit
-	// About stays the same when lines move, and Expression is the clause in one spelling.
-	About, Expression string
+	// About and Target tell it from its owner's other findings, and stay the same when lines move.
+	About string
+	// Target is the listed object, the dependency or the waited object that it concerns, if any.
+	Target manifest.Ref
+	// Expression is the clause in one spelling.
+	Expression string
 	// Suppression is the reason in the comment that suppresses it.
 	Suppression string
 

@@ -222,6 +222,9 @@ func (e entry) notBoolean(clause eval.Clause) *Finding {
 // WhyRefused says why Flux refuses an entry that has refusals.
 func WhyRefused(refused *judge.Entry) string {
 	e := entry{refused, owner{refused.Owner}}
+	if e.Dependency != nil {
+		return refused.Refusals[0].Err.Error()
+	}
 	if findings := slices.Concat(e.invalidKeys(), findInvalidClauses(e)); len(findings) > 0 {
 		return findings[0].Summary
 	}

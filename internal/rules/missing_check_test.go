@@ -20,13 +20,6 @@ func TestMissingCheck(t *testing.T) {
 		return described(kustomization("base", wait, objects...), after())
 	}
 	child := testrepo.Kustomization("child", "./apps/child", wait)
-	inSteps := func(first, last string) testrepo.Files {
-		step := func(name, object string) string {
-			return "    - name: " + name + "\n      resourcesTemplate: |\n" + testrepo.Indent(8, object)
-		}
-		return described(kustomization("base", "")).With(testrepo.Cluster+"/set.yaml",
-			"apiVersion: fluxcd.controlplane.io/v1\nkind: ResourceSet\nmetadata: {name: set, namespace: demo}\nspec:\n  steps:\n"+step("first", first)+step("last", last))
-	}
 	checkRule(t, "missing-check", map[string]ruleCase{
 		"a broken object passes": {files: base(object(sealed, "keys", "")), level: lint.Warning, at: "wait", says: "releases 1 dependant (flux-system/app)"},
 		"the entry to add":       {files: base(object(sealed, "keys", "")), level: lint.Warning, says: "kind: SealedSecret, failed: "},
@@ -34,8 +27,6 @@ func TestMissingCheck(t *testing.T) {
 		"a dependant of the parent that waits": {
 			files: base(child).With("apps/child/keys.yaml", object(sealed, "keys", "")), level: lint.Warning, says: "flux-system/app",
 		},
-		"a ResourceSet's earlier step": {files: inSteps(object(sealed, "keys", ""), object("v1/ConfigMap", "a", "")), level: lint.Note},
-		"its last step":                {files: inSteps(object("v1/ConfigMap", "a", ""), object(sealed, "keys", ""))},
 		"a listed object": {
 			files: described(kustomization("base", "healthChecks:\n  - {apiVersion: bitnami.com/v1alpha1, kind: SealedSecret, name: keys, namespace: demo}\n"), after()),
 			level: lint.Warning, at: "apiVersion: bitnami",

@@ -38,7 +38,7 @@ func findNeverReady(o owner) []Finding {
 			f = o.unboundClaim(target)
 		}
 		if f != nil {
-			f.About = target.String()
+			f.About, f.Target = "", target.Ref
 			findings = append(findings, o.unlessSure(*f))
 		}
 	}

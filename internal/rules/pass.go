@@ -2,7 +2,6 @@ package rules
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/fluxhealth/flux-health/eval"
@@ -27,7 +26,7 @@ const (
 // onItem starts a finding on an item of healthChecks or dependsOn. It points at one of its fields, if the item has that.
 func (o owner) onItem(list string, reference cluster.Reference, key string) (Finding, *origin.Item) {
 	item := o.Text.Items("spec", list)[reference.Index]
-	f := Finding{Range: point(item.At), About: list + " " + reference.String(), Kind: reference.GroupKind(), places: itemPlaces(o.walked(), list, reference.Index)}
+	f := Finding{Range: point(item.At), About: list, Target: reference.Ref, Kind: reference.GroupKind(), places: itemPlaces(o.walked(), list, reference.Index)}
 	if field := item.Field(key); field != nil {
 		f.Range = valueSpan(field)
 	}
@@ -74,7 +73,7 @@ type entry struct {
 
 func (e entry) about(words ...string) string {
 	if e.Dependency != nil {
-		return strings.Join(append([]string{string(eval.ReadyClause), strconv.Quote(e.Dependency.Name)}, words[min(1, len(words)):]...), " ")
+		return strings.Join(append([]string{string(eval.ReadyClause)}, words[min(1, len(words)):]...), " ")
 	}
 	return strings.Join(append([]string{strings.TrimPrefix(e.GroupKind.String(), ".")}, words...), " ")
 }
