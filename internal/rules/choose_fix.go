@@ -6,6 +6,7 @@ import (
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/judge"
 	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/manifest"
 )
 
 // An entry is fixed in memory first, one finding after another, with the rules run again at each step. A finding then
@@ -63,7 +64,7 @@ type chooser struct {
 	all     bool
 	trials  int
 	// advice is that of the rewrite which each finding got.
-	advice map[[2]string]string
+	advice map[findingKey]string
 }
 
 // findingKey identifies a finding among those of one owner.
@@ -85,8 +86,8 @@ func (c *Checker) chooseFixes(e entry, findings []Finding) {
 		return
 	}
 	for _, all := range []bool{true, false} { // so that the advice is that of --fix, where it has some
-		ch := &chooser{Checker: c, written: respelt, all: all, advice: map[[2]string]string{}}
-		var edits map[[2]string][]Edit
+		ch := &chooser{Checker: c, written: respelt, all: all, advice: map[findingKey]string{}}
+		var edits map[findingKey][]Edit
 		if renames != nil {
 			edits = ch.afterRenames(findings, renames)
 		} else {
@@ -108,9 +109,9 @@ func (c *Checker) chooseFixes(e entry, findings []Finding) {
 	}
 }
 
-func (ch *chooser) edits(findings []Finding) map[[2]string][]Edit {
+func (ch *chooser) edits(findings []Finding) map[findingKey][]Edit {
 	end, steps := ch.fixAll(trial{entry: ch.written, findings: findings})
-	edits := map[[2]string][]Edit{}
+	edits := map[findingKey][]Edit{}
 	for _, s := range steps {
 		own := ch.written.editsFor(lists.Keep(end.changes, func(c change) bool { return slices.Contains(s.clauses, c.clause) }))
 		if own != nil && s.lengthened {

@@ -36,7 +36,7 @@ func (e entry) withKeysCorrected(findings []Finding) (entry, map[eval.Clause][]E
 }
 
 // afterRenames returns one set of edits for all that it clears: the misspelt keys, and what the entry then needs.
-func (ch *chooser) afterRenames(findings []Finding, renames map[eval.Clause][]Edit) map[[2]string][]Edit {
+func (ch *chooser) afterRenames(findings []Finding, renames map[eval.Clause][]Edit) map[findingKey][]Edit {
 	end, holds := ch.settle(trial{entry: ch.written, findings: ch.findingsOn(ch.written)}, findings, invalidEntry.Name)
 	lengthened := end.lengthened
 	end, steps := ch.fixAll(end)
@@ -54,7 +54,7 @@ func (ch *chooser) afterRenames(findings []Finding, renames map[eval.Clause][]Ed
 			}
 		}
 	}
-	edits := map[[2]string][]Edit{}
+	edits := map[findingKey][]Edit{}
 	for _, f := range findings {
 		if !has(end.findings, f) {
 			edits[f.key()] = own
