@@ -121,7 +121,9 @@ func (r *Revision) openEntry(name string) (fs.File, error) {
 		return &openFile{entry: *e, Reader: strings.NewReader(""), release: func() {}}, nil
 	}
 	content, release, err := e.store.open(e.blob)
-	if err != nil {
+	if errors.Is(err, errEnded) {
+		return nil, err
+	} else if err != nil {
 		err = fmt.Errorf("%s %s is not in this clone; in a partial clone, fetch without --filter", r.adjective, name)
 		r.lacking.CompareAndSwap(nil, &err)
 		return nil, err

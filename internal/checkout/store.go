@@ -17,7 +17,12 @@ type store struct {
 	batch    *exec.Cmd
 	requests io.WriteCloser
 	replies  *bufio.Reader
+	// ended reports that git has exited, as some versions do on a blob that a partial clone lacks.
+	ended bool
 }
+
+// errEnded says nothing of the blob that was asked for: an earlier one is to blame.
+var errEnded = errors.New("git has stopped reading")
 
 func startStore(ctx context.Context, repo repository) (s *store, err error) {
 	s = &store{batch: repo.command(ctx, "cat-file", "--batch")}
@@ -51,11 +56,14 @@ func (s *store) open(blob string) (content *io.LimitedReader, release func(), er
 
 // request asks git for a blob, and leaves replies at the start of its content.
 func (s *store) request(blob string) (size int64, err error) {
+	if s.ended {
+		return 0, errEnded
+	}
 	if _, err := fmt.Fprintln(s.requests, blob); err != nil {
 		return 0, err
 	}
 	header, err := s.replies.ReadString('\n')
-	if err == nil {
+	if s.ended = err != nil; err == nil {
 		_, err = fmt.Sscanf(header, blob+" blob %d", &size)
 	}
 	return size, err

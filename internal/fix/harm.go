@@ -3,6 +3,7 @@ package fix
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -105,17 +106,18 @@ func checksOwner(check *lint.Check) owner { return owner{check.Owner, check.Owne
 
 func (c comparison) compareChecks() {
 	old, now := judgements(c.before), judgements(c.after)
-	namedKinds := map[schema.GroupKind]bool{}
+	// A list item may name its kind in the wrong group or case, which its fix corrects.
+	namedKinds := map[string]bool{}
 	for _, findings := range c.named {
 		for _, f := range findings {
-			namedKinds[f.Kind] = true
+			namedKinds[strings.ToLower(f.Kind.Kind)] = true
 		}
 	}
 	runs := func(j judgement) bool { return j.runs }
 	for _, side := range []map[ownersKind][]judgement{old, now} {
 		for key := range side {
 			// A patch may give one entry to many owners, most of which have nothing for it to judge.
-			isIdleCopy := namedKinds[key.kind] && !slices.ContainsFunc(slices.Concat(old[key], now[key]), runs)
+			isIdleCopy := namedKinds[strings.ToLower(key.kind.Kind)] && !slices.ContainsFunc(slices.Concat(old[key], now[key]), runs)
 			isNamed := slices.ContainsFunc(c.named[key.owner], func(f lint.Finding) bool { return f.Kind == key.kind || rules.ChangesKinds(f.Rule) })
 			if !isIdleCopy && !isNamed && !slices.Equal(old[key], now[key]) {
 				c.harm(key.owner, "change the verdicts of "+key.kind.Kind)
