@@ -25,11 +25,14 @@ func Run(ctx context.Context, files fs.FS, options Options) (*Report, error) {
 	tables, checker, out := judge.New(ctx, options.Catalogue), rules.NewChecker(options.forRules()), newExporter(options)
 	repository, err := cluster.Walk(ctx, files, options.forWalk(), func(walked *cluster.Cluster) error {
 		judged, err := tables.Cluster(walked, options.pinsOf(walked.Name))
-		if err == nil {
-			checker.Check(judged)
-			out.addCluster(judged)
+		if err != nil {
+			return err
 		}
-		return err
+		if err := checker.Check(ctx, judged); err != nil {
+			return err
+		}
+		out.addCluster(judged)
+		return nil
 	})
 	if err != nil {
 		return nil, err

@@ -73,15 +73,34 @@ func (t *specTest) UnmarshalYAML(node *yaml.Node) error {
 
 func (t specTest) passes(found []any) bool {
 	if len(found) == 0 {
-		found = []any{nil}
+		return t.negated != t.accepts(nil)
 	}
-	return t.negated != slices.ContainsFunc(found, func(value any) bool {
-		if t.atLeast > 0 {
-			number, _ := value.(int64)
-			return number >= t.atLeast
+	return t.negated != slices.ContainsFunc(found, t.accepts)
+}
+
+func (t specTest) accepts(value any) bool {
+	if t.atLeast > 0 {
+		number, _ := value.(int64)
+		return number >= t.atLeast
+	}
+	for _, want := range t.values {
+		if isAlike(want, value) {
+			return true
 		}
-		return slices.ContainsFunc(t.values, func(want any) bool { return fmt.Sprint(want) == fmt.Sprint(value) })
-	})
+	}
+	return false
+}
+
+// isAlike takes true and "true" for the same. It spares fmt the usual values, as a fleet asks very often.
+func isAlike(want, value any) bool {
+	if want == nil || value == nil {
+		return want == nil && value == nil
+	}
+	wantedText, wantsText := want.(string)
+	if text, isText := value.(string); isText && wantsText {
+		return text == wantedText
+	}
+	return fmt.Sprint(want) == fmt.Sprint(value)
 }
 
 func (t specTest) String() string {

@@ -9,6 +9,7 @@ import (
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/manifest"
 	"github.com/fluxhealth/flux-health/internal/origin"
+	"github.com/fluxhealth/flux-health/internal/parallel"
 	"github.com/fluxhealth/flux-health/internal/render"
 	"github.com/fluxhealth/flux-health/internal/render/resourceset"
 	"github.com/fluxhealth/flux-health/internal/tree"
@@ -81,7 +82,7 @@ func (q *queue) run(ctx context.Context) error {
 			return err
 		}
 		ready := q.takeReady()
-		if err := eachInParallel(ctx, ready, q.complete); err != nil {
+		if err := parallel.Each(ctx, ready, func(_ int, t *task) { q.complete(t) }); err != nil {
 			return err
 		}
 		for _, t := range ready {
@@ -89,23 +90,6 @@ func (q *queue) run(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func eachInParallel(ctx context.Context, tasks []*task, work func(*task)) error {
-	group, ctx := newGroup(ctx)
-	// A goroutine for each of many small tasks would spend its time growing its stack.
-	for batch := range slices.Chunk(tasks, 1+len(tasks)/(4*maxWorkers)) {
-		group.Go(func() error {
-			for _, t := range batch {
-				if ctx.Err() != nil {
-					return context.Cause(ctx)
-				}
-				work(t)
-			}
-			return nil
-		})
-	}
-	return group.Wait()
 }
 
 func (q *queue) buildArrived(ctx context.Context) error {
@@ -122,7 +106,7 @@ func (q *queue) buildArrived(ctx context.Context) error {
 		}
 	}
 	q.arrived, q.waiting = nil, append(q.waiting, lists.Keep(arrived, func(t *task) bool { return t.deadEnd == nil })...)
-	return eachInParallel(ctx, arrived, func(t *task) {
+	return parallel.Each(ctx, arrived, func(_ int, t *task) {
 		if t.loose != nil {
 			t.build = render.ReadFiles(t.loose)
 		} else if t.dir != "" {

@@ -1,16 +1,13 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"io/fs"
 	"maps"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/parallel"
 	"github.com/fluxhealth/flux-health/internal/render"
 	"github.com/fluxhealth/flux-health/internal/tree"
 )
@@ -65,30 +62,6 @@ type Repository struct {
 // Excerpt returns a line of a file, or "" where it could show a Secret.
 func (r *Repository) Excerpt(at Position) string { return r.files.excerpt(at) }
 
-// maxWorkers bounds memory on large machines.
-const maxWorkers = 8
-
-func newGroup(ctx context.Context) (*errgroup.Group, context.Context) {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
-	return group, ctx
-}
-
-// eachUntilFailure works side by side, and starts no more after a failure. What has started runs to its end,
-// so that the error is always that of the first in order, and not of the quickest.
-func eachUntilFailure(ctx context.Context, count int, work func(i int) error) error {
-	errs := make([]error, count)
-	group, failed := newGroup(ctx)
-	for i := 0; i < count && failed.Err() == nil; i++ {
-		group.Go(func() error {
-			errs[i] = work(i)
-			return errs[i]
-		})
-	}
-	_ = group.Wait() // its error is the quickest
-	return cmp.Or(cmp.Or(errs...), context.Cause(ctx))
-}
-
 // Walk reads a repository, and hands each cluster to visit, from several goroutines at once. It keeps none of them,
 // so a fleet takes little more memory than one cluster. It uses no network, runs no program, and writes nothing.
 func Walk(ctx context.Context, fsys fs.FS, options Options, visit func(*Cluster) error) (*Repository, error) {
@@ -110,7 +83,7 @@ func Walk(ctx context.Context, fsys fs.FS, options Options, visit func(*Cluster)
 	for first := true; first || len(points) > 0; first = false {
 		summaries := make([]*summary, len(points))
 		alone := len(entryPoints.clusters) <= 1
-		err := eachUntilFailure(ctx, len(points), func(i int) error {
+		err := parallel.UntilFailure(ctx, len(points), func(i int) error {
 			q := newQueue(files, renderer, options, points[i], alone)
 			if err := q.run(ctx); err != nil {
 				return err

@@ -29,12 +29,14 @@ func Newest() Release { return newestOf(Releases()) }
 // BuiltIn returns the release whose libraries this program is built on, and so gives every verdict.
 func BuiltIn() Release { return data().BuiltIn }
 
-// newestOf prefers a real release to an inferred one.
+// newestOf takes releases oldest first, and prefers one that has really been released.
 func newestOf(releases []Release) Release {
-	if released := lists.Without(releases, Release.Inferred); len(released) > 0 {
-		releases = released
+	for _, release := range slices.Backward(releases) {
+		if !release.Inferred() {
+			return release
+		}
 	}
-	return slices.MaxFunc(releases, Release.Compare)
+	return releases[len(releases)-1]
 }
 
 // String returns the version without a v, as in 2.9.5.

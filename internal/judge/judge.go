@@ -3,13 +3,19 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync/atomic"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/cluster"
+	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/memo"
+	"github.com/fluxhealth/flux-health/internal/parallel"
 	"github.com/fluxhealth/flux-health/internal/suggest"
 	"github.com/fluxhealth/flux-health/shapes"
 )
@@ -73,18 +79,41 @@ func (j *Judge) Cluster(walked *cluster.Cluster, pins map[string]Pin) (*Cluster,
 		}
 	}
 	c.Catalogue = j.catalogue.WithDefinitions(definitions)
+	if err := c.addOwners(); err != nil {
+		return nil, err
+	}
+	// The rules would come to these one at a time, and parsing them is a good part of a run.
+	var waited []schema.GroupKind
+	for _, owner := range c.Owners {
+		if owner.IsKustomization() {
+			waited = append(waited, owner.CustomKinds()...)
+		}
+	}
+	err := parallel.Each(j.ctx, lists.Distinct(waited), func(_ int, kind schema.GroupKind) { c.kindAt(kind, "") })
+	return c, cmp.Or(err, j.Err())
+}
+
+// ownersAtOnce are judged side by side before their work is counted.
+const ownersAtOnce = 32
+
+func (c *Cluster) addOwners() error {
 	work, counted := 0.0, map[*Program]bool{}
-	for _, one := range walked.Owners {
-		owner := c.newOwner(one)
-		for _, entry := range owner.AllExpressions() {
-			if !counted[entry.Program] {
-				counted[entry.Program], work = true, work+entry.work()
-			}
-			if work > maxWork {
-				return nil, fmt.Errorf("%s:%d: the checks up to this one are over the limit of %.0f estimated steps in a cluster", entry.At.File, entry.At.Line, maxWork)
+	for batch := range slices.Chunk(c.Cluster.Owners, ownersAtOnce) {
+		owners := make([]*Owner, len(batch))
+		if err := parallel.Each(c.judge.ctx, batch, func(i int, one *cluster.Owner) { owners[i] = c.newOwner(one) }); err != nil {
+			return err
+		}
+		for _, owner := range owners {
+			for _, entry := range owner.AllExpressions() {
+				if !counted[entry.Program] {
+					counted[entry.Program], work = true, work+entry.work()
+				}
+				if work > maxWork {
+					return fmt.Errorf("%s:%d: the checks up to this one are over the limit of %.0f estimated steps in a cluster", entry.At.File, entry.At.Line, maxWork)
+				}
 			}
 		}
-		c.Owners = append(c.Owners, owner)
+		c.Owners = append(c.Owners, owners...)
 	}
-	return c, j.Err()
+	return nil
 }

@@ -25,7 +25,8 @@ type Owner struct {
 	// Entries leaves out those with a placeholder that the walk could not fill.
 	Entries, ReadyExprs []*Entry
 
-	defaults memo.Value[[]*Kind]
+	kinds    []schema.GroupKind
+	defaults memo.Map[schema.GroupKind, *Kind]
 }
 
 // Target is an object that a wait may judge.
@@ -62,6 +63,7 @@ func (c *Cluster) newOwner(walked *cluster.Owner) *Owner {
 			o.Waited = append(o.Waited, c.targetNamed(walked.Target, item))
 		}
 	}
+	o.kinds = kindsOf(o.Waited)
 	for _, entry := range walked.Entries {
 		if !entry.Unresolved {
 			o.Entries = append(o.Entries, o.newEntry(entry))
@@ -87,9 +89,16 @@ func (o *Owner) WithListed(item cluster.Reference) *Owner {
 func (o *Owner) AllExpressions() []*Entry { return slices.Concat(o.Entries, o.ReadyExprs) }
 
 // WaitedKinds lists the kinds of Waited, sorted.
-func (o *Owner) WaitedKinds() []schema.GroupKind {
+func (o *Owner) WaitedKinds() []schema.GroupKind { return slices.Clip(o.kinds) }
+
+// CustomKinds leaves out of WaitedKinds those of Kubernetes, for which the built-in reader has rules of its own.
+func (o *Owner) CustomKinds() []schema.GroupKind {
+	return lists.Without(o.kinds, func(kind schema.GroupKind) bool { return flux.ProjectOf(kind.Group) == flux.Kubernetes })
+}
+
+func kindsOf(targets []Target) []schema.GroupKind {
 	var kinds []schema.GroupKind
-	for _, target := range o.Waited {
+	for _, target := range targets {
 		if kind := target.GroupKind(); !slices.Contains(kinds, kind) && !manifest.IsPlaceholder(kind.Group+kind.Kind) {
 			kinds = append(kinds, kind)
 		}
@@ -100,26 +109,28 @@ func (o *Owner) WaitedKinds() []schema.GroupKind {
 	return kinds
 }
 
-// Defaults gives a table, by Flux's built-in reader, for each waited kind that no entry judges.
-// One that is not catalogued has no rows.
+// Defaults lists the Default of each waited kind that has one.
 func (o *Owner) Defaults() []*Kind {
-	return o.defaults.Get(func() []*Kind {
-		var kinds []*Kind
-		for _, groupKind := range o.WaitedKinds() {
-			if o.EntryFor(groupKind) != nil && !o.readsJobItself(groupKind) {
-				continue
-			}
-			targets := ofKind(o.Waited, groupKind)
-			k := o.Cluster.newKind(groupKind, targets[0].APIVersion, targets)
-			switch kinds = append(kinds, k); {
-			case k.Catalogued == nil:
-			case o.Object.Kind() == manifest.ResourceSet && flux.ResourceSetWait(groupKind) != "":
-				_ = k.judgeBy(o.Cluster.judge.program(eval.Check{Current: flux.ResourceSetWait(groupKind)}, HealthCheck), "") // it is far within the limits
-			default:
-				k.fill(o.Cluster.judge.builtin.Get(k.Catalogued, func() []eval.Row { return eval.BuiltinTable(k.Shapes) }), doubt{}, false)
-			}
+	return slices.DeleteFunc(lists.Map(o.kinds, o.Default), func(k *Kind) bool { return k == nil })
+}
+
+// Default gives the table of a waited kind by Flux's built-in reader, or nil where an entry judges it.
+// One that is not catalogued has no rows.
+func (o *Owner) Default(groupKind schema.GroupKind) *Kind {
+	if o.EntryFor(groupKind) != nil && !o.readsJobItself(groupKind) {
+		return nil
+	}
+	return o.defaults.Get(groupKind, func() *Kind {
+		targets := ofKind(o.Waited, groupKind)
+		k := o.Cluster.newKind(groupKind, targets[0].APIVersion, targets)
+		switch {
+		case k.Catalogued == nil:
+		case o.Object.Kind() == manifest.ResourceSet && flux.ResourceSetWait(groupKind) != "":
+			_ = k.judgeBy(o.Cluster.judge.program(eval.Check{Current: flux.ResourceSetWait(groupKind)}, HealthCheck), "") // it is far within the limits
+		default:
+			k.fill(o.Cluster.judge.builtin.Get(k.Catalogued, func() []eval.Row { return eval.BuiltinTable(k.Shapes) }), doubt{}, false)
 		}
-		return kinds
+		return k
 	})
 }
 
@@ -148,16 +159,16 @@ func (o *Owner) HoldsFirstPoll(besides schema.GroupKind) bool {
 	if o.Wait && !o.Complete {
 		return true
 	}
-	defaults, release := o.Defaults(), o.Cluster.Flux.Release()
+	release := o.Cluster.Flux.Release()
 	return slices.ContainsFunc(o.WaitedKinds(), func(kind schema.GroupKind) bool {
 		if kind == besides || release.ApplyWaitsFor(kind) {
 			return false
 		}
-		i := slices.IndexFunc(defaults, func(k *Kind) bool { return k.GroupKind == kind })
-		if i < 0 {
+		k := o.Default(kind)
+		if k == nil {
 			return o.EntryFor(kind).Text("current") != "true"
 		}
-		rollout := lists.Keep(defaults[i].Rows, func(row Row) bool { return row.Reachable && row.Shape.Class == shapes.Progressing })
+		rollout := lists.Keep(k.Rows, func(row Row) bool { return row.Reachable && row.Shape.Class == shapes.Progressing })
 		return len(rollout) > 0 && !slices.ContainsFunc(rollout, func(row Row) bool { return row.HasNoStatus() && row.Verdict == eval.Current })
 	})
 }

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"sync"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/fluxhealth/flux-health/internal/cluster"
 	"github.com/fluxhealth/flux-health/internal/judge"
 	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/internal/parallel"
 )
 
 // Settings are the user's choices.
@@ -40,11 +42,12 @@ func NewChecker(settings Settings) *Checker {
 }
 
 // Check runs the rules on one cluster.
-func (c *Checker) Check(judged *judge.Cluster) {
-	var findings []Finding
-	for _, one := range judged.Owners {
-		findings = append(findings, c.checkOwner(owner{one})...)
+func (c *Checker) Check(ctx context.Context, judged *judge.Cluster) error {
+	byOwner := make([][]Finding, len(judged.Owners))
+	if err := parallel.Each(ctx, judged.Owners, func(i int, one *judge.Owner) { byOwner[i] = c.checkOwner(owner{one}) }); err != nil {
+		return err
 	}
+	findings := slices.Concat(byOwner...)
 	for _, rule := range c.rules {
 		if rule.onCluster != nil && judged.Standing == cluster.Deployed {
 			for _, f := range c.grade(rule, rule.onCluster(judged)) {
@@ -59,6 +62,7 @@ func (c *Checker) Check(judged *judge.Cluster) {
 	for _, one := range judged.Owners {
 		c.remember(owner{one})
 	}
+	return nil
 }
 
 func (c *Checker) findOn(o owner) []Finding {

@@ -26,8 +26,8 @@ func findMissingChecks(o owner) []Finding {
 		return nil
 	}
 	var findings []Finding
-	for _, k := range o.Defaults() {
-		if k.Catalogued != nil && o.EntryFor(k.GroupKind) == nil && flux.ProjectOf(k.Group) != flux.Kubernetes && !o.hasMisnamedEntry(k) {
+	for _, kind := range o.CustomKinds() {
+		if k := o.Default(kind); k != nil && k.Catalogued != nil && !o.hasMisnamedEntry(k) {
 			findings = append(findings, o.misreadKind(k)...)
 		}
 	}

@@ -10,24 +10,21 @@ import (
 	"maps"
 	"path"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/manifest"
 	"github.com/fluxhealth/flux-health/internal/memo"
+	"github.com/fluxhealth/flux-health/internal/parallel"
 )
 
 const (
 	maxFiles = 1_000_000
 	maxLinks = 40
-	// maxWorkers bounds memory on large machines.
-	maxWorkers = 8
 )
 
 // ErrOutside is the error for a path or a link that leaves the tree.
@@ -100,24 +97,13 @@ func (t *Tree) addNamed(f *File) {
 
 func byPath(a, b *File) int { return strings.Compare(a.path, b.path) }
 
-// loadManifests gives each worker a loop, as a goroutine for each file would spend longer growing its stack than reading.
 func (t *Tree) loadManifests(ctx context.Context) error {
-	var (
-		group errgroup.Group
-		taken atomic.Int64
-	)
-	for range min(runtime.GOMAXPROCS(0), maxWorkers) {
-		group.Go(func() error {
-			for i := int(taken.Add(1)); i <= len(t.manifests) && ctx.Err() == nil; i = int(taken.Add(1)) {
-				// Every walk reads the Kustomizations, most of them before it has anything to do in parallel.
-				if f := t.manifests[i-1]; f.Has(MarkKustomization) {
-					f.parsed()
-				}
-			}
-			return context.Cause(ctx)
-		})
-	}
-	return group.Wait()
+	return parallel.Each(ctx, t.manifests, func(_ int, f *File) {
+		// Every walk reads the Kustomizations, most of them before it has anything to do in parallel.
+		if f.Has(MarkKustomization) {
+			f.parsed()
+		}
+	})
 }
 
 var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*"?([^"\r\n]*[^"\s])`)

@@ -17,6 +17,7 @@ import (
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/manifest"
 	"github.com/fluxhealth/flux-health/internal/memo"
+	"github.com/fluxhealth/flux-health/internal/parallel"
 	"github.com/fluxhealth/flux-health/internal/tree"
 )
 
@@ -127,13 +128,15 @@ func (r *Renderer) accumulate(f *Folder, all *accumulation) error {
 	if len(spec.Vars)+len(spec.Crds)+len(spec.OpenAPI)+len(spec.Generators)+len(spec.Validators)+len(spec.EnforceFields()) > 0 { //nolint:staticcheck // still in use
 		return errors.New("vars, crds, openapi, generators, validators or an unknown kind")
 	}
-	for _, resource := range f.Resources {
-		gathered, err := r.gather(resource)
-		if err != nil {
-			return err
+	// One build may hold most of a repository, so its parts are read side by side.
+	parts := make([]result[accumulation], len(f.Resources))
+	parallel.All(f.Resources, func(i int, resource Resource) { parts[i].value, parts[i].err = r.gather(resource) })
+	for _, part := range parts {
+		if part.err != nil {
+			return part.err
 		}
-		all.objects = append(all.objects, gathered.objects...)
-		all.addReferences(gathered.references)
+		all.objects = append(all.objects, part.value.objects...)
+		all.addReferences(part.value.references)
 	}
 	if err := checkUnique(all.objects); err != nil {
 		return &Failure{f, err.Error()}
