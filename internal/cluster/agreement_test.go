@@ -117,7 +117,7 @@ func (a *account) addPlainWait(t *testing.T, o unstructured.Unstructured, plain 
 
 func walkedAccount(w walked) *account {
 	a, c := newAccount(), w.clusters[0]
-	// What a broken build holds is read as written, so that its waits are still judged. Flux has none of it.
+	// What a broken build holds is read but not built, so that its waits are still judged. Flux has none of it.
 	asWritten := map[string]bool{}
 	for _, o := range c.Owners {
 		if o.IsKustomization() && !o.Complete {
