@@ -287,7 +287,7 @@ func (x *exporter) findings(all []rules.Finding, repository *cluster.Repository)
 			Affects: f.Affects, Caused: f.Caused, Kind: f.Kind, Shapes: append([]string{}, f.Shapes...),
 			Summary: f.Summary, Detail: f.Detail, Impact: f.Impact, Fix: f.Fix, Edits: x.edits(f.Edits), AllEdits: x.edits(f.AllEdits),
 			Suppression: f.Suppression, About: about(f), Topic: f.About, Target: Ref(f.Target), Expression: f.Expression,
-			Excerpt: repository.Excerpt(cluster.Position{File: f.File, Line: f.Line}),
+			Addition: (*Addition)(f.Addition), Excerpt: repository.Excerpt(cluster.Position{File: f.File, Line: f.Line}),
 		})
 	}
 	return findings

@@ -65,6 +65,9 @@ func (r redactor) hideRefs(lists ...[]Ref) {
 
 // hideFinding also drops the edits that would write a secret to a file.
 func (r redactor) hideFinding(f *Finding) {
+	if f.Addition != nil {
+		r.hide(&f.Addition.Advice, &f.Addition.APIVersion)
+	}
 	r.hide(&f.Summary, &f.Detail, &f.Impact, &f.Fix, &f.About, &f.Topic, &f.Target.Name, &f.Target.Namespace, &f.Target.Kind, &f.Expression,
 		&f.Owner.Name, &f.Owner.Namespace, &f.Kind.Kind, &f.Kind.Group)
 	if slices.ContainsFunc(slices.Concat(f.Edits, f.AllEdits), func(edit Edit) bool { return r.pattern.MatchString(edit.Text) }) {

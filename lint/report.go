@@ -137,6 +137,12 @@ type Edit struct {
 	Text string `json:"text"`
 }
 
+// Addition is an entry to add, with the fix in words that leave its text out.
+type Addition struct {
+	Advice, APIVersion string
+	Check              eval.Check
+}
+
 // Finding is one thing that is wrong, at the text to edit.
 type Finding struct {
 	Rule     string   `json:"rule"`
@@ -160,6 +166,8 @@ type Finding struct {
 	Detail  string `json:"detail"`
 	Impact  string `json:"impact"`
 	Fix     string `json:"fix"`
+	// Addition is set where Fix is a new entry for Kind, for a writer that has room to set it out.
+	Addition *Addition `json:"-"`
 	// Edits carry out Fix, where it is certain. AllEdits carry it out also where that takes judgement.
 	Edits    []Edit `json:"edits,omitempty"`
 	AllEdits []Edit `json:"allEdits,omitempty"`

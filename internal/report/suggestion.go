@@ -41,12 +41,16 @@ func entryText(notes []string, apiVersion, kind string, check eval.Check) string
 	for _, note := range notes {
 		lines = append(lines, lists.Map(wrap(note, commentWidth), func(line string) string { return "# " + line })...)
 	}
-	lines = append(lines, "- apiVersion: "+Printable(apiVersion), "  kind: "+Printable(kind))
+	return strings.Join(append(lines, entryLines(apiVersion, kind, check)...), "\n") + "\n"
+}
+
+func entryLines(apiVersion, kind string, check eval.Check) []string {
+	lines := []string{"- apiVersion: " + Printable(apiVersion), "  kind: " + Printable(kind)}
 	for _, clause := range clausesOf(check) {
 		lines = append(lines, "  "+string(clause)+": >-")
 		lines = append(lines, lists.Map(yamldoc.Fold(Printable(check.Text(clause))), func(line string) string { return "    " + line })...)
 	}
-	return strings.Join(lines, "\n") + "\n"
+	return lines
 }
 
 // JSONSuggestion writes a suggestion.

@@ -60,7 +60,7 @@ func (p *page) closing(sentence string, s style) {
 
 func (p *page) fixed(fixed []lint.Finding) {
 	for _, f := range atOnePlace(fixed) {
-		p.line(cell{placeOf(f) + ": ", bold}, cell{"fixed", green}, cell{fmt.Sprintf(": %s [%s]", f.Fix, f.Rule), plain})
+		p.line(cell{placeOf(f) + ": ", bold}, cell{"fixed", green}, cell{fmt.Sprintf(": %s [%s]", f.Summary, f.Rule), plain})
 	}
 	if len(fixed) > 0 {
 		p.line()
@@ -78,11 +78,23 @@ func firstLine(f lint.Finding, emphasis style) []cell {
 func (p *page) finding(f lint.Finding) {
 	p.line(firstLine(f, bold)...)
 	p.prose("  ", f.Impact, plain)
-	if f.Fix != "" { // on one line, to be copied
-		p.line(cell{"  fix: ", green}, cell{oneLine(f.Fix), plain})
+	if f.Addition != nil { // below the entry, the excerpt would look like a part of it
+		p.excerpt(f)
+		p.addition(f)
+	} else {
+		if f.Fix != "" { // on one line, to be copied
+			p.line(cell{"  fix: ", green}, cell{oneLine(f.Fix), plain})
+		}
+		p.excerpt(f)
 	}
-	p.excerpt(f)
 	p.prose("  why: ", f.Detail, faint)
+}
+
+func (p *page) addition(f lint.Finding) {
+	p.line(cell{"  fix: ", green}, cell{oneLine(f.Addition.Advice), plain})
+	for _, line := range entryLines(f.Addition.APIVersion, f.Kind.Kind, f.Addition.Check) {
+		p.line(cell{"       " + line, plain})
+	}
 }
 
 // others lists the rest of a group after its first, by place, and counts those past most.

@@ -42,6 +42,8 @@ type Finding struct {
 	Shapes []string
 
 	Summary, Detail, Impact, Fix string
+	// Addition is set where the fix is a new entry.
+	Addition *Addition
 	// Edits are those of --fix, and AllEdits those of --fix-all.
 	Edits, AllEdits []Edit
 	// About and Target tell it from its owner's other findings, and stay the same when lines move.
@@ -69,6 +71,12 @@ type Finding struct {
 	// places are where a comment suppresses it, and postponed the findings that wait behind it.
 	places    []Range
 	postponed []Finding
+}
+
+// Addition is an entry to add, with the fix in words that leave its text out.
+type Addition struct {
+	Advice, APIVersion string
+	Check              eval.Check
 }
 
 // Range is a run of text in a file. Lines and columns count from 1, columns count characters, and the end is exclusive.

@@ -110,6 +110,10 @@ func (o owner) describeMisreading(f *Finding, k *judge.Kind, rows []judge.Row, l
 	}
 }
 
+func (o owner) takesEntries() bool {
+	return !o.lacks(flux.HealthCheckExprs) && !strings.Contains(o.Object.APIVersion(), "beta")
+}
+
 func (o owner) offerEntry(f *Finding, k *judge.Kind) {
 	if o.cannotReadGeneration(k) {
 		detail, fix := o.upgradeForGeneration(k)
@@ -124,18 +128,25 @@ func (o owner) offerEntry(f *Finding, k *judge.Kind) {
 		}
 	}
 	fields := lists.Map(pairs[2:], func(pair [2]string) string { return pair[0] + ": " + strconv.Quote(pair[1]) })
-	f.Fix = fmt.Sprintf("under %s, add - {apiVersion: %s, kind: %s, %s}", manifest.CheckKey, k.Targets[0].APIVersion, k.Kind, strings.Join(fields, ", "))
+	advice := func(entry string) string {
+		text := fmt.Sprintf("under %s, add %s", manifest.CheckKey, entry)
+		switch {
+		case !o.takesEntries():
+			return fmt.Sprintf("with Flux %s or later and %s, %s", flux.HealthCheckExprs.Since().Short(), blockVersions[o.Kind], text)
+		case o.waitIsLong():
+			return text + "; " + o.faultsWait("faults")
+		}
+		return text
+	}
+	f.Fix = advice(fmt.Sprintf("- {apiVersion: %s, kind: %s, %s}", k.Targets[0].APIVersion, k.Kind, strings.Join(fields, ", ")))
+	f.Addition = &Addition{Advice: advice("the entry below"), APIVersion: k.Targets[0].APIVersion, Check: check}
 	if lost := k.Showing(func(row judge.Row) bool {
 		return row.Verdict == eval.Failed && k.SuggestedVerdict(row.Shape) != eval.Failed
 	}); lost != nil {
 		f.Detail += fmt.Sprintf(" An entry takes away the built-in early failure on Stalled=True, so %s would then wait out the timeout.", labelOf(lost[0]))
 	}
-	if o.lacks(flux.HealthCheckExprs) || strings.Contains(o.Object.APIVersion(), "beta") {
-		f.Fix = fmt.Sprintf("with Flux %s or later and %s, %s", flux.HealthCheckExprs.Since().Short(), blockVersions[o.Kind], f.Fix)
+	if !o.takesEntries() {
 		return
-	}
-	if o.waitIsLong() {
-		f.Fix += "; " + o.faultsWait("faults")
 	}
 	if risk := o.entryRisk(k); risk != "" {
 		f.Detail += " " + risk
