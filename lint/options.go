@@ -64,6 +64,9 @@ type Options struct {
 // Ignores reports a path that Ignore lists.
 func (o Options) Ignores(path string) bool { return matcher(o.Ignore)(path) }
 
+// TurnsOff reports that a rule is off in a file, by Levels or PathLevels.
+func (o Options) TurnsOff(rule, path string) bool { return o.forRules().Level(rule, path) == rules.Off }
+
 // PathLevels are the severities of some rules in some paths, which are in .gitignore syntax.
 type PathLevels struct {
 	Paths  []string

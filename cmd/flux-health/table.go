@@ -62,6 +62,11 @@ With --base, it shows only the waits and verdicts that changed, before and after
 			return err
 		}
 		diff.Base, diff.Commit, diff.Skipped = flags.base, commit, shown.Skipped
+		options, err := repo.options(repo.config)
+		if err != nil {
+			return err
+		}
+		diff.NoteSilenced(options)
 		return out.write(command.OutOrStdout(), map[string]func(io.Writer) error{
 			formatText:     func(w io.Writer) error { return terminal(w).Diff(diff) },
 			formatMarkdown: func(w io.Writer) error { return report.MarkdownDiff(w, diff, versions()) },

@@ -22,6 +22,24 @@ func Findings(before, after *lint.Report) FindingChanges {
 	return trace(before, after).findings(before, after)
 }
 
+// NoteSilenced moves to Suppressed the findings that are gone only because today's settings no longer look for them.
+func (c *FindingChanges) NoteSilenced(now lint.Options) {
+	var resolved []lint.Finding
+	for _, f := range c.Resolved {
+		switch {
+		case now.TurnsOff(f.Rule, f.File):
+			f.Suppression = "the config file turns the rule off"
+		case now.Ignores(f.File) || f.OwnerFile != "" && now.Ignores(f.OwnerFile):
+			f.Suppression = "the config file ignores the path"
+		default:
+			resolved = append(resolved, f)
+			continue
+		}
+		c.Suppressed = append(c.Suppressed, f)
+	}
+	c.Resolved = resolved
+}
+
 // keyed is a finding with what identifies it in the work tree.
 type keyed struct {
 	*lint.Finding
