@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/internal/testrepo/linted"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -73,11 +74,11 @@ func TestEquivalentFormsGiveTheSameFindings(t *testing.T) {
 			if s.IntN(2) == 0 {
 				slices.Reverse(lines)
 			}
-			report := run(t, testrepo.Checked(c.kind, lines...), lint.Options{})
+			report := linted.Run(t, testrepo.Checked(c.kind, lines...), lint.Options{})
 			if round == 0 {
-				want = outline(report)
+				want = linted.Outline(report)
 			}
-			assert.Equal(t, want, outline(report), "case %d:\n%s", i, strings.Join(lines, "\n"))
+			assert.Equal(t, want, linted.Outline(report), "case %d:\n%s", i, strings.Join(lines, "\n"))
 			for _, f := range report.Findings {
 				seen[f.Rule] = true
 			}
@@ -99,7 +100,7 @@ func FuzzClause(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, clause string, catalogued bool) {
 		kind := map[bool]string{true: secret, false: widget}[catalogued]
-		report := run(t, testrepo.Checked(kind, "failed: "+strconv.QuoteToASCII(strings.ToValidUTF8(clause, "?")), current), lint.Options{})
+		report := linted.Run(t, testrepo.Checked(kind, "failed: "+strconv.QuoteToASCII(strings.ToValidUTF8(clause, "?")), current), lint.Options{})
 		assert.NotZero(t, len(report.Checks)+len(report.Findings)+len(report.Skipped), "the check was lost")
 		for _, finding := range report.Findings {
 			assert.Positive(t, min(finding.Line, finding.Column))

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/internal/testrepo/linted"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -31,7 +32,7 @@ func asJSON(t *testing.T, manifest string) string {
 func TestFilesAsUsersSaveThem(t *testing.T) {
 	// The é before the typo shows that columns count characters.
 	clean := testrepo.Checked(secret, `failed: "'é' != '' && status.conditions.exists(c, c.reason == 'SecretImutable')"`, current)
-	want := outline(run(t, clean, lint.Options{}))
+	want := linted.Outline(linted.Run(t, clean, lint.Options{}))
 	owner, object := clean[testrepo.DemoFile], clean["apps/demo/objects.yaml"]
 	each := func(change func(string) string) testrepo.Files {
 		return testrepo.Files{testrepo.DemoFile: change(owner), "apps/demo/objects.yaml": change(object)}
@@ -57,10 +58,10 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			report := run(t, files, lint.Options{})
-			require.Equal(t, want, outline(report))
+			report := linted.Run(t, files, lint.Options{})
+			require.Equal(t, want, linted.Outline(report))
 			assert.Empty(t, report.Skipped)
-			assert.True(t, strings.HasPrefix(textAt(files, ofRule(report, "unknown-value")[0]), "'SecretImutable'"))
+			assert.True(t, strings.HasPrefix(linted.TextAt(files, linted.OfRule(report, "unknown-value")[0]), "'SecretImutable'"))
 		})
 	}
 }
@@ -81,7 +82,7 @@ func TestWhatFluxOverlooksIsSaid(t *testing.T) {
 			for _, object := range testrepo.WalkPlainly(t.Context(), dir, testrepo.Cluster).Objects {
 				assert.NotEqual(t, "Kustomization second", object.GetKind()+" "+object.GetName())
 			}
-			report := run(t, files, lint.Options{Roots: []string{testrepo.Cluster}})
+			report := linted.Run(t, files, lint.Options{Roots: []string{testrepo.Cluster}})
 			assert.Equal(t, 1, report.Coverage.Waits)
 			require.Len(t, report.Skipped, 1)
 			assert.Contains(t, report.Skipped[0].Reason, c.says)
@@ -103,14 +104,14 @@ func TestUTF16(t *testing.T) {
 			require.NoError(t, err)
 			files, dir := clean.With(testrepo.DemoFile, saved), t.TempDir()
 			require.NoError(t, files.Write(dir))
-			report := run(t, files, lint.Options{})
+			report := linted.Run(t, files, lint.Options{})
 			if plain := testrepo.WalkPlainly(t.Context(), dir, testrepo.Cluster); plain.Applied["demo"] == nil {
 				assert.Empty(t, plain.Failures, "Flux drops the second document in silence")
 				assert.Contains(t, fmt.Sprint(report.Findings, report.Skipped), "UTF-16")
 				return
 			}
-			want := run(t, clean.With(testrepo.DemoFile, text), lint.Options{})
-			require.Equal(t, outline(want), outline(report))
+			want := linted.Run(t, clean.With(testrepo.DemoFile, text), lint.Options{})
+			require.Equal(t, linted.Outline(want), linted.Outline(report))
 			assert.Equal(t, want.Findings[0].Range, report.Findings[0].Range)
 		})
 	}

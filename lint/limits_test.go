@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/internal/testrepo/linted"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -76,7 +77,7 @@ func TestLimitsNameTheFileAndTheLimit(t *testing.T) {
 		"ten nested loops":      {testrepo.Checked(secret, `current: "`+nestedLoops(10, "[0,1,2,3,4,5,6,7,8,9]")+`"`), testrepo.DemoFile, "evaluation limit"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			report := run(t, c.files, lint.Options{})
+			report := linted.Run(t, c.files, lint.Options{})
 			var said []string
 			for _, f := range report.Findings {
 				if f.Severity == lint.Error {
@@ -95,7 +96,7 @@ func TestSixtyFourNestedFoldersAreBuilt(t *testing.T) {
 	for i := 2; i < 64; i++ {
 		files[fmt.Sprintf("apps/d%d/kustomization.yaml", i)] = fmt.Sprintf("resources: [../d%d]\n", i+1)
 	}
-	report := run(t, files.With("apps/d64/kustomization.yaml", "resources: [../demo/objects.yaml]\n"), lint.Options{})
+	report := linted.Run(t, files.With("apps/d64/kustomization.yaml", "resources: [../demo/objects.yaml]\n"), lint.Options{})
 	assert.Empty(t, report.Findings)
 	require.Len(t, report.Checks, 1)
 	assert.Len(t, report.Checks[0].Objects, 1)
@@ -116,7 +117,7 @@ var heavyClause = "current: true || " + nestedLoops(4, "[0,1,2,3,4,5,6,7,8,9]")
 
 // The limit counts steps, so these pass or stop alike on an idle machine and a busy one.
 func TestManyDistinctExpressions(t *testing.T) {
-	report := run(t, distinctExpressions(current), lint.Options{})
+	report := linted.Run(t, distinctExpressions(current), lint.Options{})
 	assert.Len(t, report.Checks, 200)
 	assert.Empty(t, report.Findings)
 
@@ -127,9 +128,9 @@ func TestManyDistinctExpressions(t *testing.T) {
 func TestLargeBundleOfCRDsIsNoFault(t *testing.T) {
 	var bundle strings.Builder
 	for i := range 40 {
-		fmt.Fprintf(&bundle, "---\n%s%s", strings.ReplaceAll(widgetCRD, "example.com", fmt.Sprintf("g%d.example.com", i)), strings.Repeat("  # "+strings.Repeat("x", 995)+"\n", 250))
+		fmt.Fprintf(&bundle, "---\n%s%s", strings.ReplaceAll(testrepo.WidgetCRD, "example.com", fmt.Sprintf("g%d.example.com", i)), strings.Repeat("  # "+strings.Repeat("x", 995)+"\n", 250))
 	}
-	report := run(t, testrepo.Checked(secret, narrow, current).With("apps/demo/crds.yaml", bundle.String()), lint.Options{})
+	report := linted.Run(t, testrepo.Checked(secret, narrow, current).With("apps/demo/crds.yaml", bundle.String()), lint.Options{})
 	assert.Len(t, report.Checks, 1)
 	assert.Empty(t, report.Findings)
 	assert.Empty(t, report.Skipped)

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/internal/testrepo/linted"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -52,7 +53,7 @@ func TestResultIsTheSameOnAnyNumberOfProcessors(t *testing.T) {
 		files, want := mixedFleet(seed), ""
 		for _, processors := range []int{1, 2, 8, 8} {
 			runtime.GOMAXPROCS(processors)
-			report := run(t, files, lint.Options{Defaults: true})
+			report := linted.Run(t, files, lint.Options{Defaults: true})
 			require.Len(t, report.Clusters, 5)
 			require.NotEmpty(t, report.Findings)
 			if got := whole(t, report); want == "" {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/internal/testrepo/linted"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -35,6 +36,6 @@ func TestDependencyCycle(t *testing.T) {
 func TestACycleIsReportedAtItsOwnItemsOnly(t *testing.T) {
 	files := described(kustomization("a", on("b")), kustomization("b", on("a")), kustomization("behind", on("a")),
 		kustomization("releases", "", object(helmRelease, "x", "dependsOn: [{name: y}]"), object(helmRelease, "y", "dependsOn: [{name: x}]")))
-	found := ofRule(run(t, files, lint.Options{}), "dependency-cycle")
+	found := linted.OfRule(linted.Run(t, files, lint.Options{}), "dependency-cycle")
 	assert.ElementsMatch(t, []string{"a", "b", "x", "y"}, lists.Map(found, func(f lint.Finding) string { return f.Owner.Name }))
 }

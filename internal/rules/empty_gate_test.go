@@ -21,7 +21,7 @@ func TestEmptyGate(t *testing.T) {
 			object(helmRelease, "base", "install: {disableWait: true}, upgrade: {disableWait: true}"), object(helmRelease, "app", "dependsOn: [{name: base}]"),
 		)), level: lint.Note, at: "disableWait"},
 		"a wait":                {files: gate(wait, release)},
-		"nothing to wait for":   {files: gate("", widgetCRD, object("v1/ConfigMap", "a", ""), object("monitoring.coreos.com/v1/PrometheusRule", "a", ""))},
+		"nothing to wait for":   {files: gate("", testrepo.WidgetCRD, object("v1/ConfigMap", "a", ""), object("monitoring.coreos.com/v1/PrometheusRule", "a", ""))},
 		"no dependant":          {files: described(kustomization("base", "", release))},
 		"a child of the parent": {files: described(kustomization("base", "", release, testrepo.Kustomization("child", "./apps/child", on("base")))).With("apps/child/empty.yaml", "")},
 	})

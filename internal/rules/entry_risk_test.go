@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/fluxhealth/flux-health/internal/testrepo/linted"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -34,7 +35,7 @@ func TestNoFixAddsAnEntryThatMayHoldAWorkingObject(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := described(kustomization("base", wait+"timeout: "+c.timeout+"\n", object(c.kind, "a", c.spec)))
-			found := ofRule(run(t, files, c.options), "missing-check")
+			found := linted.OfRule(linted.Run(t, files, c.options), "missing-check")
 			require.Len(t, found, 1)
 			assert.Contains(t, found[0].Detail, c.risk)
 			assert.Equal(t, c.risk == "", found[0].AllEdits != nil, found[0].Detail)
@@ -46,7 +47,7 @@ func TestOnlyTheAnnotationThatPausesAnObjectHoldsBackTheFix(t *testing.T) {
 	for annotation, isFixed := range map[string]bool{"cnpg.io/hibernation: 'on'": false, "cnpg.io/skipEmptyWalArchiveCheck: enabled": true} {
 		database := "apiVersion: postgresql.cnpg.io/v1\nkind: Cluster\nmetadata: {name: db, namespace: demo, annotations: {" + annotation + "}}\nspec: {instances: 1}\n"
 		files := described(kustomization("base", wait+"timeout: 10m\n", database))
-		found := ofRule(run(t, files, lint.Options{Versions: map[string]lint.Pin{"cloudnative-pg": {Version: "1.29.0"}}}), "missing-check")
+		found := linted.OfRule(linted.Run(t, files, lint.Options{Versions: map[string]lint.Pin{"cloudnative-pg": {Version: "1.29.0"}}}), "missing-check")
 		require.Len(t, found, 1)
 		assert.Equal(t, isFixed, found[0].AllEdits != nil, found[0].Detail)
 	}

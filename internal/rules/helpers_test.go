@@ -1,8 +1,6 @@
 package rules_test
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -10,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/internal/testrepo/linted"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -26,54 +25,8 @@ const (
 	narrow  = "failed: status.conditions.exists(c, c.type == 'Ready' && c.reason in ['SecretOwnedByOther', 'SecretImmutable'])"
 )
 
-const widgetCRD = `apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata:
-  name: widgets.example.com
-spec:
-  group: example.com
-  names: {kind: Widget, plural: widgets}
-  versions:
-    - name: v1
-      schema:
-        openAPIV3Schema:
-          type: object
-          properties:
-            status:
-              type: object
-              properties:
-                phase: {type: string, enum: [Pending, Running, Broken]}
-                extra: {type: object, x-kubernetes-preserve-unknown-fields: true}
-`
-
-func run(t *testing.T, files testrepo.Files, options lint.Options) *lint.Report {
-	t.Helper()
-	report, err := lint.Run(t.Context(), files.FS(), options)
-	require.NoError(t, err)
-	return report
-}
-
 func pinned(operator, version string) lint.Options {
 	return lint.Options{Versions: map[string]lint.Pin{operator: {Version: version}}}
-}
-
-func ofRule(report *lint.Report, rule string) []lint.Finding {
-	return slices.DeleteFunc(slices.Clone(report.Findings), func(f lint.Finding) bool { return f.Rule != rule })
-}
-
-// outline gives each finding without its place or its words.
-func outline(report *lint.Report) []string {
-	var lines []string
-	for _, f := range report.Findings {
-		lines = append(lines, fmt.Sprint(f.Severity, " ", f.Rule, " ", f.Shapes))
-	}
-	slices.Sort(lines)
-	return lines
-}
-
-// textAt returns a file's line from a finding's column on.
-func textAt(files testrepo.Files, f lint.Finding) string {
-	return string([]rune(strings.Split(files[f.File], "\n")[f.Line-1])[f.Column-1:])
 }
 
 // described makes a cluster with a declared entry point of some documents. Each starts with a comment:
@@ -140,18 +93,18 @@ func checkRule(t *testing.T, rule string, cases map[string]ruleCase) {
 	t.Helper()
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			report := run(t, c.files, c.options)
-			found := ofRule(report, rule)
+			report := linted.Run(t, c.files, c.options)
+			found := linted.OfRule(report, rule)
 			if c.level == "" {
 				assert.Empty(t, found)
 				assert.NotZero(t, len(report.Checks)+len(report.Skipped)+len(report.Clusters), "the case holds no owner")
 				return
 			}
-			require.Len(t, found, 1, "all findings: %v", outline(report))
+			require.Len(t, found, 1, "all findings: %v", linted.Outline(report))
 			assert.Equal(t, c.level, found[0].Severity)
 			assert.Contains(t, found[0].Message(), c.says)
 			assert.NotEmpty(t, found[0].Fix)
-			assert.True(t, strings.HasPrefix(textAt(c.files, found[0]), c.at), "it points at %q, not at %q", textAt(c.files, found[0]), c.at)
+			assert.True(t, strings.HasPrefix(linted.TextAt(c.files, found[0]), c.at), "it points at %q, not at %q", linted.TextAt(c.files, found[0]), c.at)
 		})
 	}
 }

@@ -32,7 +32,7 @@ func TestMissingCheck(t *testing.T) {
 			level: lint.Warning, at: "apiVersion: bitnami",
 		},
 		"the first poll":             {files: base(object(secret, "a", "")), level: lint.Warning, says: "before its operator has seen it"},
-		"a CRD is nothing slower":    {files: base(object(secret, "a", ""), widgetCRD), level: lint.Warning},
+		"a CRD is nothing slower":    {files: base(object(secret, "a", ""), testrepo.WidgetCRD), level: lint.Warning},
 		"a slower release":           {files: base(object(secret, "a", ""), object(helmRelease, "a", ""))},
 		"a slower workload":          {files: base(object(secret, "a", ""), object(deployment, "a", ""))},
 		"an entry":                   {files: described(kustomization("base", waits+testrepo.Entry(secret, current), object(secret, "a", "")), after())},

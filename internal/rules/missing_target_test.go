@@ -22,7 +22,7 @@ func TestMissingTarget(t *testing.T) {
 		"no namespace":         {files: listing(release+"name: shop", shop), level: lint.Error, says: "add namespace: demo"},
 		"a needless namespace": {files: listing("apiVersion: v1, kind: Namespace, name: a, namespace: a"), level: lint.Error, says: "stays Unknown"},
 		"a scope from a CRD": {
-			files: listing(aWidget+"name: a", widgetCRD+"  scope: Namespaced\n"), level: lint.Error, says: "needs one",
+			files: listing(aWidget+"name: a", testrepo.WidgetCRD+"  scope: Namespaced\n"), level: lint.Error, says: "needs one",
 		},
 		"an object with a namespace is only a sign": {files: listing(aWidget+"name: a", object(widget, "a", "")), level: lint.Warning},
 		"an object with none":                       {files: listing(aWidget+"name: a, namespace: demo", "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: a}\n"), level: lint.Error},

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/internal/testrepo/linted"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -55,6 +56,6 @@ func TestSoundReadyExprsHaveNoFinding(t *testing.T) {
 		"dep.status.lastAppliedRevision == self.status.lastAttemptedRevision && " + depReady,
 		"dep.spec.postBuild.substitute.VERSION == '2' && " + depReady,
 	} {
-		assert.Empty(t, outline(run(t, kustomizationAfter(expression), lint.Options{})), expression)
+		assert.Empty(t, linted.Outline(linted.Run(t, kustomizationAfter(expression), lint.Options{})), expression)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/internal/testrepo/linted"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -47,11 +48,11 @@ func TestPagesAndTheirExamples(t *testing.T) {
 			require.NotNil(t, page, "a page has a title, an introduction, Avoid, Prefer and Why")
 			assert.Equal(t, rule.Name, page[1])
 
-			avoided := ofRule(run(t, exampleRepository(page[2]), lint.Options{}), rule.Name)
+			avoided := linted.OfRule(linted.Run(t, exampleRepository(page[2]), lint.Options{}), rule.Name)
 			require.NotEmpty(t, avoided)
 			assert.Equal(t, rule.Severity, avoided[0].Severity)
 
-			preferred := run(t, exampleRepository(page[3]), lint.Options{})
+			preferred := linted.Run(t, exampleRepository(page[3]), lint.Options{})
 			assert.NotZero(t, len(preferred.Checks)+preferred.Coverage.Waits)
 			for _, f := range preferred.Findings {
 				assert.True(t, f.Severity == lint.Note && f.Rule != rule.Name, "Prefer gives %s: %s", f.Rule, f.Message())

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/internal/testrepo/linted"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -26,16 +27,16 @@ func TestSuppressionForms(t *testing.T) {
 		"with several rules": testrepo.Demo(waits+"  # flux-health ignore flap-prone, false-ready: a test\n"+testrepo.Entry(secret, "failed: status.conditions.exists(c, c.reason == 'SecretSyncedError')", `current: "true"`), object),
 	} {
 		t.Run(name, func(t *testing.T) {
-			report := run(t, files, lint.Options{})
+			report := linted.Run(t, files, lint.Options{})
 			assert.Len(t, report.Checks, 1)
-			assert.Empty(t, outline(report))
+			assert.Empty(t, linted.Outline(report))
 		})
 	}
 }
 
 func TestSuppressionCoversOnlyItsEntry(t *testing.T) {
 	entries := "  # flux-health ignore flap-prone: why\n" + testrepo.Entry(secret, broad, current) + testrepo.Entry(mariadb, broad, current)
-	found := ofRule(run(t, testrepo.Demo(waits+entries, testrepo.Object(secret, ""), testrepo.Object(mariadb, "")), lint.Options{}), "flap-prone")
+	found := linted.OfRule(linted.Run(t, testrepo.Demo(waits+entries, testrepo.Object(secret, ""), testrepo.Object(mariadb, "")), lint.Options{}), "flap-prone")
 	if assert.Len(t, found, 1) {
 		assert.Contains(t, found[0].About, "MariaDB")
 	}
@@ -51,12 +52,12 @@ func FuzzSuppression(f *testing.F) {
 		if above {
 			lines = []string{"# " + text, broad, current}
 		}
-		report := run(t, testrepo.Checked(secret, lines...), lint.Options{})
+		report := linted.Run(t, testrepo.Checked(secret, lines...), lint.Options{})
 		for _, finding := range report.Findings {
 			assert.Positive(t, min(finding.Line, finding.Column))
 		}
 		if !strings.Contains(text, "flap-prone") && !strings.ContainsAny(text, "\n\r\u0085\u2028\u2029") {
-			assert.NotZero(t, len(ofRule(report, "flap-prone"))+len(ofRule(report, "build-failed")), "a comment that names no rule hid a finding")
+			assert.NotZero(t, len(linted.OfRule(report, "flap-prone"))+len(linted.OfRule(report, "build-failed")), "a comment that names no rule hid a finding")
 		}
 	})
 }
@@ -75,8 +76,8 @@ func TestSuppressionOnWaitsListsAndDependencies(t *testing.T) {
 		"at the other end": described(kustomization("base", "", object(helmRelease, "a", "")), kustomization("a", ignore("empty-gate")+on("base"))),
 	} {
 		t.Run(name, func(t *testing.T) {
-			report := run(t, files, lint.Options{})
-			assert.Empty(t, outline(report))
+			report := linted.Run(t, files, lint.Options{})
+			assert.Empty(t, linted.Outline(report))
 			if assert.Len(t, report.Suppressed, 1) {
 				assert.Equal(t, "we know", report.Suppressed[0].Suppression)
 			}

@@ -9,7 +9,7 @@ import (
 
 func TestUnknownField(t *testing.T) {
 	described := func(clause string) testrepo.Files {
-		return testrepo.Checked(widget, clause).With("crds/widgets.yaml", widgetCRD)
+		return testrepo.Checked(widget, clause).With("crds/widgets.yaml", testrepo.WidgetCRD)
 	}
 	checkRule(t, "unknown-field", map[string]ruleCase{
 		"a field of another kind": {files: testrepo.Checked(secret, "current: status.phase == 'Ready'"), level: lint.Error, at: "phase", says: "no field status.phase"},

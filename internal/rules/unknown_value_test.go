@@ -15,7 +15,7 @@ func TestUnknownValue(t *testing.T) {
 		},
 		"too new": {files: testrepo.Checked(secret, narrow, current), options: pinned("external-secrets", "2.9.0"), level: lint.Warning, says: "It is written only from 2."},
 		"a CRD's enum": {
-			files: testrepo.Checked(widget, "current: status.phase == 'Ready'").With("crds/widgets.yaml", widgetCRD), level: lint.Warning, at: "'Ready'", says: "the CRD of Widget",
+			files: testrepo.Checked(widget, "current: status.phase == 'Ready'").With("crds/widgets.yaml", testrepo.WidgetCRD), level: lint.Warning, at: "'Ready'", says: "the CRD of Widget",
 		},
 		"a newer version than the catalogue has": {
 			files: testrepo.Checked(secret, "failed: status.conditions.exists(c, c.reason == 'GivenUp')", current), options: pinned("external-secrets", "9.0.0"),

@@ -95,3 +95,24 @@ func Entry(kind string, lines ...string) string {
 func Checked(kind string, lines ...string) Files {
 	return Demo("wait: true\nhealthCheckExprs:\n"+Entry(kind, lines...), Object(kind, ""))
 }
+
+// WidgetCRD defines a kind that the catalogue lacks.
+const WidgetCRD = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: widgets.example.com
+spec:
+  group: example.com
+  names: {kind: Widget, plural: widgets}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            status:
+              type: object
+              properties:
+                phase: {type: string, enum: [Pending, Running, Broken]}
+                extra: {type: object, x-kubernetes-preserve-unknown-fields: true}
+`
