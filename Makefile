@@ -8,7 +8,7 @@ FUZZTIME  ?= 3m
 FUZZFLAGS := -fuzztime $(FUZZTIME) -fuzzminimizetime 2s
 TOOLS     := $(CURDIR)/bin/tools
 
-.PHONY: build demo test test-releases lint api docs fuzz bench dist tools
+.PHONY: build demo test test-race test-releases lint api docs fuzz bench dist tools
 
 build:
 	go build -o bin/ ./cmd/flux-health
@@ -20,6 +20,10 @@ demo: build
 
 test:
 	go test ./...
+
+# The detector makes tests ten times as slow, so it gets the packages that drive whole runs or share state.
+test-race:
+	CGO_ENABLED=1 go test -race ./lint ./internal/checkout ./internal/cluster ./internal/memo ./internal/parallel ./internal/rules ./internal/tree
 
 # Downloads each Flux release's libraries, and holds internal/flux/releases.yaml to them.
 test-releases:

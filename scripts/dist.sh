@@ -9,7 +9,7 @@ for platform in "$@"; do
   os=${platform%/*} arch=${platform#*/}
   name=flux-health_${os}_${arch}
   CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags '-s -w' -o "dist/$name/" ./cmd/flux-health
-  cp LICENSE README.md "dist/$name/"
+  cp LICENSE README.md docs/install.md "dist/$name/"
   tar -C dist -czf "dist/$name.tar.gz" "$name"
   rm -r "dist/${name:?}"
 done

@@ -91,14 +91,12 @@ func clusters(b *testing.B, dir string) (names []string) {
 	if *roots != "" {
 		return strings.Split(*roots, ",")
 	}
-	output, err := exec.CommandContext(b.Context(), *binary, "table", "--format", "json", dir).Output()
+	output, err := exec.CommandContext(b.Context(), *binary, "lint", "--format", "json", "--fail-on", "never", dir).Output()
 	require.NoError(b, err)
-	var table struct{ Checks, Defaults []struct{ Cluster string } }
-	require.NoError(b, json.Unmarshal(output, &table))
-	for _, check := range slices.Concat(table.Checks, table.Defaults) {
-		if check.Cluster != "" && !slices.Contains(names, check.Cluster) {
-			names = append(names, check.Cluster)
-		}
+	var report struct{ Clusters []struct{ Name string } }
+	require.NoError(b, json.Unmarshal(output, &report))
+	for _, cluster := range report.Clusters {
+		names = append(names, cluster.Name)
 	}
 	return names
 }
