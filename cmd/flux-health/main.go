@@ -25,7 +25,7 @@ const (
 )
 
 // gcPercent is below Go's default, which keeps a fleet of 500 clusters well under 400 MiB.
-const gcPercent = 75
+const gcPercent = 70
 
 // errFindings ends lint with exitFindings and no message.
 var errFindings = errors.New("findings")

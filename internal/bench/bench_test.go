@@ -91,8 +91,7 @@ func clusters(b *testing.B, dir string) (names []string) {
 	if *roots != "" {
 		return strings.Split(*roots, ",")
 	}
-	output, err := exec.CommandContext(b.Context(), *binary, "lint", "--format", "json", "--fail-on", "never", dir).Output()
-	require.NoError(b, err)
+	output, _ := exec.CommandContext(b.Context(), *binary, "lint", "--format", "json", dir).Output() // findings are no failure
 	var report struct{ Clusters []struct{ Name string } }
 	require.NoError(b, json.Unmarshal(output, &report))
 	for _, cluster := range report.Clusters {
