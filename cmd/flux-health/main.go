@@ -24,15 +24,19 @@ const (
 	exitTrouble  = 2
 )
 
-// gcPercent is below Go's default, which keeps a fleet of 500 clusters well under 400 MiB.
-const gcPercent = 70
+// An ordinary run makes much garbage and keeps little, so it seldom collects. Only a large fleet comes to the limit.
+const (
+	gcPercent       = 300
+	softMemoryLimit = 280 << 20
+)
 
 // errFindings ends lint with exitFindings and no message.
 var errFindings = errors.New("findings")
 
 func main() {
-	if os.Getenv("GOGC") == "" {
+	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(gcPercent)
+		debug.SetMemoryLimit(softMemoryLimit)
 	}
 	// The walk keeps every address from kustomize. This is the second line of defence.
 	http.DefaultTransport = offline{}
