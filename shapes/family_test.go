@@ -182,7 +182,6 @@ func TestUnknownKindPointsToImport(t *testing.T) {
 		"Backups.example.com":        "",
 		"Certifcate":                 "Certificate",
 		"Certificate.certmanager.io": "Certificate.cert-manager.io",
-		"queue.sqs.aws.upbound.io":   "Queue.sqs.aws.upbound.io",
 	} {
 		_, err := shapes.Builtin().Find(name)
 		require.ErrorContains(t, err, "shapes import")
@@ -191,5 +190,9 @@ func TestUnknownKindPointsToImport(t *testing.T) {
 		} else {
 			assert.ErrorContains(t, err, "the nearest kind is "+nearest+". ")
 		}
+	}
+	for _, name := range []string{"queues.sqs.aws.upbound.io", "Object"} {
+		_, err := shapes.Builtin().Find(name)
+		assert.ErrorContains(t, err, "write KIND.GROUP")
 	}
 }

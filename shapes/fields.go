@@ -77,6 +77,9 @@ func (t FieldType) Holds(value any) bool {
 	return false
 }
 
+// IsScalar reports a string, a boolean or a number.
+func (t FieldType) IsScalar() bool { return t == String || t == Boolean || t == Integer || t == Number }
+
 // Below lists the names of the fields directly below a path, sorted.
 func (f Fields) Below(path string) []string {
 	var names []string

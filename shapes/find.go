@@ -67,11 +67,7 @@ func (c *Catalogue) InGroup(group string) []schema.GroupKind {
 // that a family takes in, is no typo. It parses no shapes.
 func (c *Catalogue) NearGroup(group string) string {
 	groups := lists.Map(c.named(func(schema.GroupKind) bool { return true }), func(groupKind schema.GroupKind) string { return groupKind.Group })
-	takesIn := func(family *Family) bool {
-		_, found := family.membership.group(group)
-		return found
-	}
-	if slices.Contains(groups, group) || slices.ContainsFunc(c.families(), takesIn) {
+	if slices.Contains(groups, group) || c.takesIn(group) {
 		return ""
 	}
 	if match := nearest.To(group, slices.Compact(groups)); match.Typo {
@@ -121,6 +117,12 @@ func (c *Catalogue) Find(name string) (*Kind, error) {
 	if meant := c.meant(want.GroupKind()); meant != "" {
 		return nil, fmt.Errorf("%s is %w; the nearest kind is %s. For another kind, %s", name, ErrNotCatalogued, meant, ImportAdvice)
 	}
+	if c.takesIn(want.Group) {
+		return nil, fmt.Errorf("%s is %w, though a family has that group: write KIND.GROUP, with the kind as a manifest spells it", name, ErrNotCatalogued)
+	}
+	if want.Group == "" {
+		return nil, fmt.Errorf("%s is %w; for a member of a family, such as Crossplane's, write KIND.GROUP. For another kind, %s", name, ErrNotCatalogued, ImportAdvice)
+	}
 	return nil, fmt.Errorf("%s is %w; %s", name, ErrNotCatalogued, ImportAdvice)
 }
 
@@ -131,10 +133,13 @@ func (c *Catalogue) meant(want schema.GroupKind) string {
 	if match := nearest.To(want.Kind, lists.Map(candidates, func(groupKind schema.GroupKind) string { return groupKind.Kind })); match.Typo {
 		return schema.GroupKind{Group: group, Kind: match.Word}.String()
 	}
-	if want.Kind != "" {
-		if capital := (schema.GroupKind{Group: group, Kind: strings.ToUpper(want.Kind[:1]) + want.Kind[1:]}); c.Has(capital) {
-			return capital.String()
-		}
-	}
 	return ""
+}
+
+// takesIn reports a group whose kinds a family has, whatever they are called.
+func (c *Catalogue) takesIn(group string) bool {
+	return slices.ContainsFunc(c.families(), func(family *Family) bool {
+		_, found := family.membership.group(group)
+		return found
+	})
 }

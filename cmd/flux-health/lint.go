@@ -86,7 +86,7 @@ func (r *repository) findings(ctx context.Context, fixing *fixer) (report.Lint, 
 		err    error
 	)
 	if r.flags.base != "" {
-		if before, _, err = r.lintBase(ctx); err != nil {
+		if before, _, err = r.lintBase(ctx, r.config); err != nil {
 			return result, err
 		}
 	}

@@ -62,6 +62,16 @@ func TestGitLabRecipe(t *testing.T) {
 	}
 }
 
+func TestThePostingRecipeKnowsABodyWithNews(t *testing.T) {
+	t.Parallel()
+	dir, hasNews := forge(t), regexp.MustCompile(`elif (grep -q '.*') "\$TABLE"`).FindStringSubmatch(readPage(t, project+"/docs/ci.md"))
+	require.NotNil(t, hasNews)
+	for branch, want := range map[string]bool{"same": false, "worse": true} {
+		status, _, stderr := runIn(t, dir, "sh", "-ec", "git checkout -q "+branch+"; flux-health table --base main --format markdown | "+hasNews[1])
+		assert.Equal(t, want, status == 0, "%s: %s", branch, stderr)
+	}
+}
+
 func TestWoodpeckerRecipe(t *testing.T) {
 	t.Parallel()
 	remote, script := forge(t), recipeScript(t, ".woodpecker/flux-health.yaml")

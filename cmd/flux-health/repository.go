@@ -235,8 +235,8 @@ func (r *repository) run(ctx context.Context, files fs.FS, options lint.Options)
 	return lint.Run(ctx, files, options)
 }
 
-// lintBase lints the revision of --base under its own config file, or under today's if it has none that loads.
-func (r *repository) lintBase(ctx context.Context) (_ *lint.Report, commit string, err error) {
+// lintBase lints the revision of --base under its own config file, or under a stand-in if it has none that loads.
+func (r *repository) lintBase(ctx context.Context, standIn *config.Config) (_ *lint.Report, commit string, err error) {
 	base, err := r.checkout.Base(ctx, r.flags.base)
 	if err != nil {
 		return nil, "", err
@@ -249,8 +249,10 @@ func (r *repository) lintBase(ctx context.Context) (_ *lint.Report, commit strin
 		return nil, "", err
 	}
 	defer func() { err = cmp.Or(err, revision.Close()) }()
-	from := r.config
-	if own, err := config.Find(revision); err == nil && own.Name != "" && r.flags.config == "" {
+	from := standIn
+	if r.flags.config != "" {
+		from = r.config
+	} else if own, err := config.Find(revision); err == nil && own.Name != "" {
 		from = own
 	}
 	options, err := r.options(from)

@@ -53,19 +53,20 @@ With --base, it shows only the waits and verdicts that changed, before and after
 				formatJSON:     func(w io.Writer) error { return report.JSONTables(w, shown.Report, nil) },
 			})
 		}
-		before, commit, err := repo.lintBase(ctx)
+		before, commit, err := repo.lintBase(ctx, repo.config.Unsilenced()) // so that a first config file hides nothing unseen
 		if err != nil {
 			return err
 		}
+		options, err := repo.options(repo.config)
+		if err != nil {
+			return err
+		}
+		filter.ignores = options.Ignores
 		diff, err := compare.Reports(ctx, before, whole, filter)
 		if err != nil {
 			return err
 		}
 		diff.Base, diff.Commit, diff.Skipped = flags.base, commit, shown.Skipped
-		options, err := repo.options(repo.config)
-		if err != nil {
-			return err
-		}
 		diff.NoteSilenced(options)
 		return out.write(command.OutOrStdout(), map[string]func(io.Writer) error{
 			formatText:     func(w io.Writer) error { return terminal(w).Diff(diff) },
@@ -91,6 +92,12 @@ func unreadable(findings []lint.Finding) []lint.Skipped {
 type tableFilter struct {
 	repo       *repository
 	name, kind string
+	// ignores is set for --base, where what the config file comes to ignore is not thereby removed.
+	ignores func(path string) bool
+}
+
+func (t tableFilter) isIgnored(files ...string) bool {
+	return t.ignores != nil && slices.ContainsFunc(files, t.ignores)
 }
 
 func (t tableFilter) keepsOwner(owner lint.Ref) bool {
@@ -105,12 +112,12 @@ func (t tableFilter) KeepsCheck(c *lint.Check) bool {
 	kindOf := func(kind string) schema.GroupKind {
 		return schema.FromAPIVersionAndKind(c.APIVersion, kind).GroupKind()
 	}
-	return t.repo.wantsCheck(c) && t.keepsOwner(c.Owner) &&
+	return t.repo.wantsCheck(c) && t.keepsOwner(c.Owner) && !t.isIgnored(c.File, c.OwnerFile) &&
 		(t.keepsKind(kindOf(c.Kind)) || slices.ContainsFunc(c.Tables, func(table lint.Table) bool { return t.keepsKind(kindOf(table.Kind)) }))
 }
 
 func (t tableFilter) KeepsWait(w lint.Wait) bool {
-	return (w.Caused || t.repo.checkout.InScope(w.File)) && t.keepsOwner(w.Owner) &&
+	return (w.Caused || t.repo.checkout.InScope(w.File)) && t.keepsOwner(w.Owner) && !t.isIgnored(w.File) &&
 		(t.kind == "" || slices.ContainsFunc(w.Kinds, func(kind string) bool { return t.keepsKind(schema.ParseGroupKind(kind)) }))
 }
 

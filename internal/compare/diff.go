@@ -98,6 +98,7 @@ type comparison struct {
 
 // Reports compares two reports that were made with Options.Defaults.
 func Reports(ctx context.Context, before, after *lint.Report, filter Filter) (*Diff, error) {
+	before = withoutHidden(before, after)
 	c := comparison{trace(before, after), index(before), index(after), filter, map[string]string{}, map[*lint.Row]tablePrint{}}
 	found := c.findings(before, after)
 	diff := &Diff{Skipped: after.Skipped, Clusters: len(after.Clusters), Waits: c.waitChanges(), FindingChanges: FindingChanges{

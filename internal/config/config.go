@@ -46,6 +46,21 @@ type Config struct {
 	root *yaml.Node
 }
 
+// Unsilenced returns a copy that ignores no path and turns no rule off.
+func (c *Config) Unsilenced() *Config {
+	withoutOff := func(levels map[string]lint.Severity) map[string]lint.Severity {
+		levels = maps.Clone(levels)
+		maps.DeleteFunc(levels, func(_ string, level lint.Severity) bool { return level == lint.Off })
+		return levels
+	}
+	plain := *c
+	plain.Ignore, plain.Rules, plain.Overrides = nil, withoutOff(c.Rules), nil
+	for _, override := range c.Overrides {
+		plain.Overrides = append(plain.Overrides, Override{override.Paths, withoutOff(override.Rules)})
+	}
+	return &plain
+}
+
 // Override sets the levels of rules in some paths, which are in .gitignore syntax.
 type Override struct {
 	Paths []string                 `yaml:"paths"`

@@ -107,3 +107,16 @@ func (d *Definition) Fields(version string) shapes.Fields {
 	}
 	return Union(lists.Map(versions, fieldsOf)...)
 }
+
+// AsRead is what any served version allows, but a scalar has the type of the preferred version, in which Flux reads an object.
+func (d *Definition) AsRead() shapes.Fields {
+	fields := d.Fields("")
+	if len(d.versions) > 1 {
+		for path, fieldType := range fieldsOf(d.versions[0]).Types {
+			if fields.Types[path] == shapes.Any && fieldType.IsScalar() {
+				fields.Types[path] = fieldType
+			}
+		}
+	}
+	return fields
+}

@@ -67,7 +67,7 @@ func (s *Schema) addDefinitions(objects []map[string]any) {
 	var schemas []shapes.Fields
 	for _, object := range objects {
 		if definition, err := crd.FromObject(object); err == nil { // one that the API server refuses says nothing
-			if schemas = append(schemas, definition.Fields("")); definition.Scope != "" {
+			if schemas = append(schemas, definition.AsRead()); definition.Scope != "" {
 				s.Scope = definition.Scope
 			}
 		}

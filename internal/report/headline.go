@@ -12,6 +12,7 @@ import (
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/probes"
 	"github.com/fluxhealth/flux-health/internal/words"
+	"github.com/fluxhealth/flux-health/lint"
 	"github.com/fluxhealth/flux-health/shapes"
 )
 
@@ -220,7 +221,9 @@ func (o outline) headline(quote func(string) string) string {
 		base += fmt.Sprintf(" (%.7s)", o.Commit)
 	}
 	facts := o.facts()
-	switch {
+	switch broken := lists.Keep(o.Added, compare.BreaksBuild); {
+	case len(broken) > 0:
+		return fmt.Sprintf("Compared with %s, %s.", base, o.brokenBuilds(broken, quote))
 	case len(facts) > 0:
 	case len(o.effects)+len(o.Waits) > 0:
 		return fmt.Sprintf("No verdict changes since %s in a cluster, though a wait or an entry was edited.", base)
@@ -253,6 +256,18 @@ func (o outline) headline(quote func(string) string) string {
 		sentence.WriteString("; more changes follow")
 	}
 	return "Compared with " + base + sentence.String() + "."
+}
+
+func (o outline) brokenBuilds(broken []lint.Finding, quote func(string) string) string {
+	owned := lists.Keep(broken, func(f lint.Finding) bool { return f.Owner.Name != "" })
+	switch names := o.ownerNames(lists.Map(owned, func(f lint.Finding) deployed { return deployed{f.Owner, f.Cluster} }), quote); len(names) {
+	case 0:
+		return "the build that includes " + quote(broken[0].File) + " now fails, so Flux applies nothing from it"
+	case 1:
+		return "the build of " + names[0] + " now fails, so Flux applies nothing from it"
+	default:
+		return fmt.Sprintf("the builds of %d Kustomizations now fail, so Flux applies nothing from them", len(names))
+	}
 }
 
 // predicate says "one" for the kinds that the fact before it has just named.

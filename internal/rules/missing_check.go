@@ -89,7 +89,8 @@ func (o owner) letGo() []*cluster.Owner {
 
 func (o owner) describeMisreading(f *Finding, k *judge.Kind, rows []judge.Row, letGo []*cluster.Owner) {
 	first := rows[0]
-	f.Detail = fmt.Sprintf("No entry under healthCheckExprs is for %s, so Flux's own rules judge it, and by them %s is %s. %s", k.Kind, labelOf(first), first.Verdict, shown(k, rows))
+	f.Detail = fmt.Sprintf("No entry under healthCheckExprs is for %s, so Flux's own rules judge it, and by them %s is %s. %s", k.Kind, labelOf(first), first.Verdict,
+		shown(k, lists.Keep(rows, func(row judge.Row) bool { return rejects(row) == rejects(first) })))
 	if rejects(first) {
 		f.Summary, f.Impact = fmt.Sprintf("the wait never passes a healthy %s", k.Kind), o.timesOut(k.Targets[0].Ref)
 		return

@@ -136,38 +136,6 @@ var negation = regexp.MustCompile(`(^|[a-z_ -])(Un|No[nt]?|In|De|Dis)[A-Za-z]|^(
 
 func negations(value string) int { return len(negation.FindAllString(value, -1)) }
 
-// mistypedValues finds a comparison of a boolean or a number with text, which CEL calls false with no error.
-func (e entry) mistypedValues(clause eval.Clause) []Finding {
-	tree := e.Tree(clause)
-	if tree == nil {
-		return nil
-	}
-	var findings []Finding
-	for _, test := range tree.Tests {
-		for _, literal := range test.Literals {
-			text, isText := literal.Value.(string)
-			fieldType := e.Kinds[0].Schema.Types[test.Path]
-			if !isText || test.Op != celtree.Equality || !slices.Contains([]shapes.FieldType{shapes.Boolean, shapes.Integer, shapes.Number}, fieldType) ||
-				slices.ContainsFunc(e.Kinds, func(k *judge.Kind) bool { return k.Schema.Types[test.Path] != fieldType }) {
-				continue
-			}
-			f := e.onPart(clause, literal.At, fmt.Sprintf("%s is %s, so it never equals the text '%s'", test.Path, words.A(fieldType), text))
-			f.Severity, f.Impact, f.Fix = Error, "The comparison has the same result on every object, and gives no error.", "compare it with "+words.A(fieldType)
-			if plain := strings.ToLower(text); plain == "true" || plain == "false" || plain != "" && strings.Trim(plain, "0123456789") == "" {
-				f.Fix, f.rewrites = "write "+plain+", with no quotes", []rewrite{{changes: []change{{clause, literal.At, plain}}, certain: true}}
-			}
-			// Beside a test with the right type it is only idle, as in ready == true || ready == 'true'.
-			if slices.ContainsFunc(tree.Tests, func(other celtree.Test) bool {
-				return other.Path == test.Path && slices.ContainsFunc(other.Literals, func(l celtree.Literal) bool { return fieldType.Holds(l.Value) })
-			}) {
-				f.Severity, f.rewrites = Warning, nil
-			}
-			findings = append(findings, f)
-		}
-	}
-	return findings
-}
-
 // strayValues lists the literals of a clause that no kind which the entry covers has at their path.
 func (e entry) strayValues(clause eval.Clause) []strayValue {
 	tree := e.Tree(clause)

@@ -8,7 +8,19 @@ import (
 )
 
 func TestUnknownValue(t *testing.T) {
+	typed := func(test string) testrepo.Files {
+		return testrepo.Checked(widget, "current: "+test).With("crds/widgets.yaml", testrepo.WidgetCRD)
+	}
+	const olderVersion = `    - name: v1alpha1
+      schema:
+        openAPIV3Schema: {type: object, properties: {status: {type: object, properties: {ready: {type: string}}}}}
+`
 	checkRule(t, "unknown-value", map[string]ruleCase{
+		"a boolean and text":     {files: typed("status.ready == 'true'"), level: lint.Error, at: "'true'", says: "write true"},
+		"a boolean and a number": {files: typed("status.ready == 1"), level: lint.Error, at: "1", says: "never equals 1"},
+		"an order with text":     {files: typed("status.replicas >= '1'"), level: lint.Error, at: "'1'", says: "cannot be ordered"},
+		"two types of number":    {files: typed("status.replicas >= 1.0")},
+		"the preferred version":  {files: typed("status.ready == 'true'").With("crds/widgets.yaml", testrepo.WidgetCRD+olderVersion), level: lint.Error},
 		"a typo": {
 			files: testrepo.Checked(secret, "failed: status.conditions.exists(c, c.reason == 'SecretImutable')", current),
 			level: lint.Warning, at: "'SecretImutable'", says: "did you mean 'SecretImmutable'?",

@@ -96,6 +96,10 @@ func (s *Suggestion) explain(rows []eval.Row) {
 	switch {
 	case s.Check.Failed == "" && slow == "" && unread != "":
 		s.Notes = append(s.Notes, "There is no failed clause: Flux would never run it on a terminal state.")
+	case s.Check.Failed == "" && slices.ContainsFunc(s.Rows, func(row eval.Row) bool {
+		return row.Shape.Unconfirmed && (row.Shape.Class == shapes.Terminal || slow == "")
+	}):
+		s.Notes = append(s.Notes, "There is no failed clause: it takes a confirmed terminal shape, so a fault waits out the timeout.")
 	case s.Check.Failed == "" && slow == "":
 		s.Notes = append(s.Notes, "There is no failed clause: the operator has no terminal state for this kind, so a fault waits out the timeout.")
 	case s.Check.Failed == "":

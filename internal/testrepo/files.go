@@ -114,5 +114,7 @@ spec:
               type: object
               properties:
                 phase: {type: string, enum: [Pending, Running, Broken]}
+                ready: {type: boolean}
+                replicas: {type: integer}
                 extra: {type: object, x-kubernetes-preserve-unknown-fields: true}
 `

@@ -1,0 +1,32 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/fluxhealth/flux-health/internal/lists"
+	"github.com/fluxhealth/flux-health/lint"
+)
+
+// BreaksBuild reports a finding by which Flux surely applies nothing from some build.
+func BreaksBuild(f lint.Finding) bool { return f.Rule == "build-failed" && f.Severity == lint.Error }
+
+// withoutHidden takes out of the base the owners that a newly broken build hides. They stay in the cluster, so they are not removed.
+func withoutHidden(before, after *lint.Report) *lint.Report {
+	if !slices.ContainsFunc(after.Findings, BreaksBuild) {
+		return before
+	}
+	l := trace(before, after)
+	broken := lists.Keep(l.findings(before, after).Added, BreaksBuild)
+	isHidden := func(owner identity) bool {
+		_, remains := l.next[owner]
+		return !remains && owner.file != "" && slices.ContainsFunc(broken, func(f lint.Finding) bool {
+			return f.File == owner.file || f.Cluster != "" && f.Cluster == owner.cluster
+		})
+	}
+	isOfHidden := func(check *lint.Check) bool { return isHidden(ofCheck(check)) }
+	seen := *before
+	seen.Checks, seen.Defaults = lists.Without(before.Checks, isOfHidden), lists.Without(before.Defaults, isOfHidden)
+	seen.Waits = lists.Without(before.Waits, func(w lint.Wait) bool { return isHidden(ofWait(&w)) })
+	seen.Findings = lists.Without(before.Findings, func(f lint.Finding) bool { return isHidden(ofFinding(f)) })
+	return &seen
+}
