@@ -63,6 +63,11 @@ func newCluster(files *sources, name string) *Cluster {
 
 func (c *Cluster) addOwner(t *task, total *summary) *Owner {
 	owner := readOwner(c, t, &total.problems)
+	for _, key := range []string{"wait", "healthChecks"} {
+		if t.parent != nil && hasVariable(t.object.Get("spec", key)) {
+			total.problems.unresolved(owner.Text.Field("spec", key))
+		}
+	}
 	owner.Applied = t.outcome.Objects
 	if isDropped := func(object *manifest.Object) bool { return !render.IsApplied(object) }; slices.ContainsFunc(owner.Applied, isDropped) {
 		owner.Applied = lists.Without(owner.Applied, isDropped)
@@ -108,6 +113,11 @@ func (c *Cluster) link(declared *instance, bases []installation, options Options
 	if options.FluxVersion != nil {
 		if given := options.FluxVersion(c.Name); given.Known() {
 			c.Flux.Version = given
+		}
+	}
+	for _, owner := range c.Owners { // what a wait leaves out depends on the release
+		for _, waited := range owner.WaitsFor() {
+			waited.Waiters = append(waited.Waiters, owner)
 		}
 	}
 }

@@ -82,6 +82,12 @@ func readExpressions(owner *Owner, problems *problemList) {
 	}
 }
 
+// takesLiterally reports a ResourceSet's readyExpr whose only placeholders are << >>, as the Flux Operator renders nothing there.
+// It does where the set is in another's template, and a set that the walk did not render may be.
+func (t *task) takesLiterally(readyExpr *origin.Field) bool {
+	return t.rendered != nil && (t.parent == nil || !t.parent.isResourceSet()) && !manifest.IsPlaceholder(strings.ReplaceAll(readyExpr.Text(), "<<", ""))
+}
+
 var variableReference = regexp.MustCompile(`\$\{#?([A-Za-z_]\w*)`)
 
 // unresolved reports a field with a placeholder in it, and lists it as not analysed.

@@ -25,15 +25,25 @@ func waitsThatRest(c *Cluster) map[*Owner][]*Owner {
 		}
 		rests[nil] = append(rests[nil], waiter)
 	}
+	addAppliers := func(site Site, item Reference, waiter *Owner) {
+		for _, applier := range c.AppliersOf(site, item) {
+			add(applier, waiter)
+		}
+	}
 	for _, owner := range c.Owners {
 		if owner.Waits() || owner.hasExpressions() {
 			add(owner, owner)
 		}
-		for _, waited := range owner.WaitsFor() {
-			add(waited, owner)
+		for _, waiter := range slices.Concat(owner.Waiters, owner.Dependants) {
+			add(owner, waiter)
 		}
-		for _, dependant := range owner.Dependants {
-			add(owner, dependant)
+		for _, item := range owner.ListInEffect() {
+			addAppliers(owner.Target, item, owner)
+		}
+		for _, dependency := range owner.DependsOn {
+			if dependency.On == nil || !dependency.NeedsReady { // a ResourceSet may depend on any object
+				addAppliers(owner.Site, dependency.Reference, owner)
+			}
 		}
 	}
 	return rests

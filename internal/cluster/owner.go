@@ -36,6 +36,8 @@ type Owner struct {
 	DependsOn []Dependency
 	// Dependants are the owners that name it in dependsOn.
 	Dependants []*Owner
+	// Waiters are the owners whose waits cover it.
+	Waiters []*Owner
 	// Release is set for a HelmRelease.
 	Release *Release
 	// Expressions holds its healthCheckExprs.
@@ -163,6 +165,16 @@ func (o *Owner) WaitsFor() []*Owner {
 		}
 	}
 	return waited
+}
+
+// AppliersOf lists the owners that apply what a reference may mean. An entry point without a Kustomization is nil.
+func (c *Cluster) AppliersOf(site Site, item Reference) (appliers []*Owner) {
+	for _, object := range c.objects[item.GroupKind()] {
+		if object.Site == site && isNamed(object.Object, item.Namespace, item.Name) && !slices.Contains(appliers, object.AppliedBy) {
+			appliers = append(appliers, object.AppliedBy)
+		}
+	}
+	return appliers
 }
 
 // Causes lists the files and folders, beside its own file, that decide what the owner is and applies:

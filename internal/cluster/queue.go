@@ -173,7 +173,11 @@ func (q *queue) complete(t *task) {
 	}
 	t.variables, t.outcome = q.holders.variablesOf(t), render.Substituted{Objects: t.build.Objects}
 	if t.variables.inUse {
-		t.outcome = render.Substitute(t.build.Objects, t.variables.Variables)
+		objects := t.build.Objects
+		if t.variables.isOpen {
+			objects = lists.Map(objects, t.variables.withoutGuesses)
+		}
+		t.outcome = render.Substitute(objects, t.variables.Variables)
 	}
 	t.problems = slices.Concat(t.build.Problems, t.outcome.Problems)
 }
@@ -230,6 +234,9 @@ func isOwner(object *manifest.Object) bool {
 // admit queues an owner's task, unless the cluster already has it.
 func (q *queue) admit(t *task) bool {
 	t.site, t.depth = t.parent.target(), t.parent.depth+1
+	if hasVariable(t.object.Get("spec", "suspend")) {
+		t.doubt = cmp.Or(t.doubt, doubtVariable)
+	}
 	if t.object.Kind() == manifest.HelmRelease {
 		q.tasks = append(q.tasks, t)
 		return true

@@ -41,7 +41,7 @@ func readOwner(c *Cluster, t *task, problems *problemList) *Owner {
 	default:
 		readResourceSet(owner, t)
 	}
-	readDependencies(owner, problems)
+	readDependencies(owner, t, problems)
 	for _, keys := range [][]string{{"spec", "wait"}, {"spec", "waitStrategy", "name"}, {"spec", "install", "disableWait"}, {"spec", "upgrade", "disableWait"}} {
 		if manifest.IsPlaceholder(object.Text(keys...)) {
 			owner.Doubt = cmp.Or(owner.Doubt, doubtVariable)
@@ -151,7 +151,7 @@ func referenceIn(item *yaml.Node, index int) Reference {
 	}
 }
 
-func readDependencies(owner *Owner, problems *problemList) {
+func readDependencies(owner *Owner, t *task, problems *problemList) {
 	for i, item := range owner.Object.List("spec", "dependsOn") {
 		dependency := Dependency{Reference: referenceIn(item, i), NeedsReady: true}
 		if owner.Object.Kind() == manifest.ResourceSet {
@@ -161,7 +161,7 @@ func readDependencies(owner *Owner, problems *problemList) {
 			dependency.Namespace = cmp.Or(dependency.Namespace, owner.Namespace)
 		}
 		if dependency.Replaced = yamldoc.String(item, "readyExpr") != ""; dependency.Replaced {
-			if field := owner.Text.Field("spec", "dependsOn", strconv.Itoa(i), "readyExpr"); !problems.unresolved(field) {
+			if field := owner.Text.Field("spec", "dependsOn", strconv.Itoa(i), "readyExpr"); t.takesLiterally(field) || !problems.unresolved(field) {
 				dependency.ReadyExpr = field
 			}
 		}

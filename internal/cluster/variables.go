@@ -18,6 +18,8 @@ type variables struct {
 	render.Variables
 	// inUse is false where Flux substitutes nothing.
 	inUse bool
+	// isOpen reports a source that is not in the repository, or not whole, and so may set any variable.
+	isOpen bool
 	// secret names those that come from a Secret, and holders the objects that hold any.
 	secret  map[string]bool
 	holders []Object
@@ -77,7 +79,8 @@ func (h holders) variablesOf(t *task) variables {
 	v.Values, v.Encrypted, v.Complete = map[string]string{}, map[string]bool{}, hasPostBuild && t.doubt == "" && !t.inferred && t.site == ""
 	for _, source := range variableSources(t) {
 		holder, isApplied := h.holderOf(t, source)
-		if v.inUse, v.Complete = true, v.Complete && isApplied && isWhole(holder.Object); holder.Object != nil {
+		v.isOpen = v.isOpen || holder.Object == nil || !isWhole(holder.Object)
+		if v.inUse, v.Complete = true, v.Complete && isApplied && !v.isOpen; holder.Object != nil {
 			v.take(holder)
 		}
 	}

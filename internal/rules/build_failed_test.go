@@ -38,3 +38,15 @@ func TestBuildFailed(t *testing.T) {
 		"a remote base": {files: good.With(listing, "resources: [objects.yaml, 'https://example.invalid/base.yaml']\n")},
 	})
 }
+
+func TestAWaitRestsOnTheBuildOfWhatItNames(t *testing.T) {
+	const item = "[{apiVersion: apps/v1, kind: Deployment, name: d, namespace: demo}]\n"
+	broken := func(other string) testrepo.Files {
+		return described(kustomization("a", "", object(deployment, "d", "")), other).With("apps/a/kustomization.yaml", "resources: [objects.yaml, nope.yaml]\n")
+	}
+	checkRule(t, "build-failed", map[string]ruleCase{
+		"a listed object":            {files: broken(kustomization("b", "healthChecks: "+item)), level: lint.Error, at: "nope.yaml"},
+		"a ResourceSet's dependency": {files: broken(kustomization("b", "", resourceSet("set", "dependsOn: "+item))), level: lint.Error, at: "nope.yaml"},
+		"a list that is ignored":     {files: broken(kustomization("b", wait+"healthChecks: "+item))},
+	})
+}

@@ -5,6 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/celtree"
 	"github.com/fluxhealth/flux-health/internal/cluster"
 	"github.com/fluxhealth/flux-health/internal/flux"
 	"github.com/fluxhealth/flux-health/internal/judge"
@@ -33,36 +38,98 @@ type need struct {
 	item cluster.Reference
 	// mayBeMet says why the need might be met in spite of a loop, or is "".
 	mayBeMet string
+	// isForObject reports that the item names an object, and the need is on the owner that applies it.
+	isForObject bool
 }
 
-func needsOf(at stage) []need {
-	o := at.owner
-	var needs []need
-	if at.isReady {
-		needs = append(needs, need{from: at, to: stage{o, false}})
-		for _, waited := range o.WaitsFor() {
-			one := need{from: at, to: stage{waited, true}, verb: "waits for"}
-			if i := slices.IndexFunc(o.ListInEffect(), func(item cluster.Reference) bool { return item.Kind == waited.Kind && item.Name == waited.Name }); i >= 0 {
-				one.list, one.item = listKey, o.Listed[i]
-			}
-			if o.EntryFor(waited.Object.Kind()) == nil {
-				needs = append(needs, one)
-			}
-		}
-		return needs
-	}
-	for _, dependency := range o.DependsOn {
-		if dependency.On == nil || !dependency.NeedsReady {
+const onlyInNewCluster = "A cluster that already has them goes on, but a new one never gets them."
+
+// needsToBeReady lists what the owner's wait needs.
+func (o owner) needsToBeReady() []need {
+	at := stage{o.walked(), true}
+	needs := []need{{from: at, to: stage{o.walked(), false}}}
+	held := map[int]bool{}
+	for _, waited := range o.WaitsFor() {
+		if o.mayPassUnready(waited.Object.Kind()) {
 			continue
 		}
+		one := need{from: at, to: stage{waited, true}, verb: "waits for"}
+		if i := slices.IndexFunc(o.ListInEffect(), func(item cluster.Reference) bool { return o.Cluster.Owner(o.Target, item.Ref) == waited }); i >= 0 {
+			one.list, one.item, held[i] = listKey, o.Listed[i], true
+		} else if skip := o.Skip(waited.Object); skip.When == flux.OnceItExists {
+			one.mayBeMet = fmt.Sprintf("The wait that follows the creation of %s times out. Later ones leave it out, as it has %s: %s.", waited.Ref, skip.Key, skip.Value)
+		}
+		needs = append(needs, one)
+	}
+	for i, item := range o.ListInEffect() {
+		if !held[i] {
+			needs = append(needs, o.needsToExist(need{from: at, verb: "waits for", list: listKey, item: item}, o.Target)...)
+		}
+	}
+	return needs
+}
+
+// mayPassUnready reports an entry that may be Current on an owner which is not Ready, or that could not be judged.
+func (o owner) mayPassUnready(kind schema.GroupKind) bool {
+	item := o.EntryFor(kind)
+	if item == nil {
+		return false
+	}
+	for _, e := range o.Entries {
+		if i := slices.IndexFunc(e.Kinds, func(k *judge.Kind) bool { return k.GroupKind == kind }); e.Item == item && i >= 0 {
+			return e.Kinds[i].Catalogued == nil || readsBeyondStatus(e) || slices.ContainsFunc(e.Kinds[i].Rows, func(row judge.Row) bool {
+				return row.Reachable && !saysReady(row) && (row.Verdict == eval.Current || row.Doubtful)
+			})
+		}
+	}
+	return true
+}
+
+// readsBeyondStatus reports an entry that may single out an owner, as by its name or a label, which no shape stands for.
+func readsBeyondStatus(e *judge.Entry) bool {
+	tree := e.Tree(eval.CurrentClause)
+	return tree == nil || slices.ContainsFunc(tree.Roots, func(root celtree.Root) bool {
+		return root.Name != "status" && !strings.HasPrefix(tree.Text[root.At.Start:], "metadata.generation")
+	})
+}
+
+func saysReady(row judge.Row) bool {
+	conditions, _, _ := unstructured.NestedFieldNoCopy(row.Shape.Object, "status", "conditions")
+	items, _ := conditions.([]any)
+	return slices.ContainsFunc(items, func(item any) bool {
+		condition, _ := item.(map[string]any)
+		return condition["type"] == "Ready" && condition["status"] == "True"
+	})
+}
+
+// needsToExist completes the need for an item's object to be applied, where just one owner does that.
+func (o owner) needsToExist(one need, site cluster.Site) []need {
+	appliers := o.Cluster.AppliersOf(site, one.item)
+	if len(appliers) != 1 || appliers[0] == nil || one.from.isReady && appliers[0] == o.walked() {
+		return nil
+	}
+	one.to, one.mayBeMet, one.isForObject = stage{appliers[0], false}, onlyInNewCluster, true
+	one.verb += fmt.Sprintf(" %s, which is applied by", one.item.Ref)
+	return []need{one}
+}
+
+// needsToApply lists what must come before the owner applies anything.
+func (o owner) needsToApply() []need {
+	at := stage{o.walked(), false}
+	var needs []need
+	for _, dependency := range o.DependsOn {
 		one := need{from: at, to: stage{dependency.On, true}, verb: "depends on", list: dependenciesKey, item: dependency.Reference}
+		if dependency.On == nil || !dependency.NeedsReady {
+			needs = append(needs, o.needsToExist(one, o.Site)...)
+			continue
+		}
 		if dependency.Replaced && !o.GateOn(flux.AdditiveCELDependencyCheck) {
 			one.mayBeMet = "A readyExpr may let them run all the same."
 		}
 		needs = append(needs, one)
 	}
 	if o.Parent != nil {
-		needs = append(needs, need{from: at, to: stage{o.Parent, false}, verb: "is applied by", mayBeMet: "A cluster that already has them goes on, but a new one never gets them."})
+		needs = append(needs, need{from: at, to: stage{o.Parent, false}, verb: "is applied by", mayBeMet: onlyInNewCluster})
 	}
 	return needs
 }
@@ -74,8 +141,9 @@ func newNeedsGraph(owners []*judge.Owner) needsGraph {
 	graph, neededBy, open := needsGraph{}, map[stage][]stage{}, map[stage]int{}
 	var met []stage
 	for _, o := range owners {
+		graph[stage{o.Owner, false}], graph[stage{o.Owner, true}] = owner{o}.needsToApply(), owner{o}.needsToBeReady()
 		for _, at := range []stage{{o.Owner, false}, {o.Owner, true}} {
-			if graph[at] = needsOf(at); len(graph[at]) == 0 {
+			if len(graph[at]) == 0 {
 				met = append(met, at)
 			}
 			for _, one := range graph[at] {
@@ -164,6 +232,9 @@ func (o owner) inLoop(loop []need) Finding {
 	f.Impact, f.Fix = "None of them ever becomes Ready.", "remove one of the dependencies"
 	if slices.ContainsFunc(steps, func(one need) bool { return one.list == "" }) {
 		f.Fix = "remove the item: a parent has applied its children before they start. To order them, make both children of another Kustomization"
+	}
+	if i := slices.IndexFunc(steps, func(one need) bool { return one.isForObject }); i >= 0 {
+		f.Fix = fmt.Sprintf("remove the item, or apply %s from an owner outside the loop", steps[i].item.Ref)
 	}
 	for _, one := range steps {
 		member := one.from.owner

@@ -100,6 +100,8 @@ func (e entry) refusedClause(clause eval.Clause) *Finding {
 		f.About, f.Summary = string(eval.ReadyClause), "readyExpr does not compile: "+refusal.Err.Error()
 		f.Detail = "A readyExpr is type-checked, has only the variables self and dep, and must be of type bool."
 		f.Fix = "start each path at dep or self, and compare it, as in dep.status.observedGeneration == dep.metadata.generation"
+	case e.Dialect == judge.ResourceSetDependency && strings.Contains(e.Check.Text(clause), "<<"):
+		f.Detail, f.Fix = "The Flux Operator renders no template in dependsOn.", "write the value itself in the place of << >>"
 	case tree != nil && len(tree.RootGuards()) > 0:
 		var changes []change
 		for _, guard := range tree.RootGuards() {

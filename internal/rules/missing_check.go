@@ -17,12 +17,20 @@ import (
 )
 
 var missingCheck = Rule{
-	Name: "missing-check", Severity: Warning, onOwner: findMissingChecks, needsCluster: true,
+	Name: "missing-check", Severity: Warning, onOwner: findMisreadKinds, needsCluster: true,
 	Summary: "A waited kind has no entry, and Flux's built-in reader gets it wrong",
 }
 
+// findMissingChecks leaves out a ResourceSet's notes, which no entry can answer.
 func findMissingChecks(o owner) []Finding {
-	if !o.IsKustomization() || len(o.Waited) == 0 || len(o.Misplaced) > 0 || o.NotAList {
+	if !o.IsKustomization() {
+		return nil
+	}
+	return findMisreadKinds(o)
+}
+
+func findMisreadKinds(o owner) []Finding {
+	if o.Release != nil || len(o.Waited) == 0 || len(o.Misplaced) > 0 || o.NotAList {
 		return nil
 	}
 	var findings []Finding
@@ -68,28 +76,72 @@ func (o owner) misreadKind(k *judge.Kind) []Finding {
 	f := o.onWaited(k.Targets[0])
 	f.About, f.Shapes, f.tentative = k.String(), shapeIDs(rows), rows[0].Shape.Unconfirmed
 	letGo := o.letGo()
-	if len(letGo) == 0 {
+	if len(letGo) == 0 || !o.IsKustomization() {
 		f.Severity = Note
 	}
 	o.describeMisreading(&f, k, rows, letGo)
-	o.offerEntry(&f, k)
+	switch {
+	case o.IsKustomization():
+		o.offerEntry(&f, k)
+	case !rejects(rows[0]) && allTestItThemselves(letGo, k):
+		return nil
+	default:
+		o.offerWayRound(&f, k, rejects(rows[0]))
+	}
 	return []Finding{o.unlessSure(f)}
 }
 
-// letGo lists those who go on once the owner is Ready: its dependants, and those of the parents that wait for it.
+// allTestItThemselves reports that there are dependants, and that each has a readyExpr on an object of the kind.
+func allTestItThemselves(letGo []*cluster.Owner, k *judge.Kind) bool {
+	tests := func(d cluster.Dependency) bool { return d.NeedsReady && d.Replaced && d.GroupKind() == k.GroupKind }
+	return len(letGo) > 0 && !slices.ContainsFunc(letGo, func(one *cluster.Owner) bool { return !slices.ContainsFunc(one.DependsOn, tests) })
+}
+
+// offerWayRound advises a ResourceSet, which takes no entry. A dependant's test cannot help a wait that never passes.
+func (o owner) offerWayRound(f *Finding, k *judge.Kind, neverPasses bool) {
+	f.Fix = fmt.Sprintf("apply the %s through a Kustomization with wait: true and this entry: %s", k.Kind, inOneLine(suggestedPairs(k)))
+	if o.cannotReadGeneration(k) {
+		f.Fix = fmt.Sprintf("with Flux %s or later, %s", flux.LenientObservedGeneration.Since().Short(), f.Fix)
+	}
+	if !neverPasses {
+		f.Fix += fmt.Sprintf("; or name the %s in the dependsOn of each ResourceSet that needs it, with ready: true and a readyExpr", k.Kind)
+	}
+}
+
+// suggestedPairs gives the keys and values of the suggested entry, with apiVersion and kind first.
+func suggestedPairs(k *judge.Kind) [][2]string {
+	pairs := [][2]string{{"apiVersion", k.Targets[0].APIVersion}, {"kind", k.Kind}}
+	for _, clause := range eval.Clauses() {
+		if text := k.Suggestion().Check.Text(clause); text != "" {
+			pairs = append(pairs, [2]string{string(clause), text})
+		}
+	}
+	return pairs
+}
+
+func inOneLine(pairs [][2]string) string {
+	clauses := lists.Map(pairs[2:], func(pair [2]string) string { return pair[0] + ": " + strconv.Quote(pair[1]) })
+	return fmt.Sprintf("{apiVersion: %s, kind: %s, %s}", pairs[0][1], pairs[1][1], strings.Join(clauses, ", "))
+}
+
+// letGo lists those who go on once the owner is Ready: its dependants, and those of the owners that wait for it.
 func (o owner) letGo() []*cluster.Owner {
 	var all []*cluster.Owner
-	for at := o.walked(); at != nil; at = at.Parent {
-		if all = append(all, at.Dependants...); at.Parent == nil || !slices.Contains(at.Parent.WaitsFor(), at) {
-			break
-		}
+	reached := []*cluster.Owner{o.walked()}
+	for i := 0; i < len(reached); i++ {
+		all = append(all, reached[i].Dependants...)
+		reached = append(reached, lists.Without(reached[i].Waiters, func(waiter *cluster.Owner) bool { return slices.Contains(reached, waiter) })...)
 	}
 	return lists.Distinct(all)
 }
 
 func (o owner) describeMisreading(f *Finding, k *judge.Kind, rows []judge.Row, letGo []*cluster.Owner) {
 	first := rows[0]
-	f.Detail = fmt.Sprintf("No entry under healthCheckExprs is for %s, so Flux's own rules judge it, and by them %s is %s. %s", k.Kind, labelOf(first), first.Verdict,
+	noEntry, whose, polls := "No entry under healthCheckExprs is for "+k.Kind, "Flux's", "Flux polls within some 30 ms of the apply"
+	if !o.IsKustomization() {
+		noEntry, whose, polls = "A ResourceSet takes no entry for "+k.Kind, "the Flux Operator's", "It polls straight after the apply"
+	}
+	f.Detail = fmt.Sprintf("%s, so %s own rules judge it, and by them %s is %s. %s", noEntry, whose, labelOf(first), first.Verdict,
 		shown(k, lists.Keep(rows, func(row judge.Row) bool { return rejects(row) == rejects(first) })))
 	if rejects(first) {
 		f.Summary, f.Impact = fmt.Sprintf("the wait never passes a healthy %s", k.Kind), o.timesOut(k.Targets[0].Ref)
@@ -103,8 +155,7 @@ func (o owner) describeMisreading(f *Finding, k *judge.Kind, rows []judge.Row, l
 	}
 	if f.Summary = fmt.Sprintf("the wait passes %s %s", words.A(k.Kind), state); first.HasNoStatus() && first.Shape.Class == shapes.Progressing {
 		f.Summary = fmt.Sprintf("the wait passes a new %s before its operator has seen it", k.Kind)
-		f.Detail = fmt.Sprintf("No entry under healthCheckExprs is for %s, and by Flux's own rules an object with no status is Current. "+
-			"Flux polls within some 30 ms of the apply, and nothing slower is in this wait.%s", k.Kind, standIn(k))
+		f.Detail = fmt.Sprintf("%s, and by %s own rules an object with no status is Current. %s, and nothing slower is in this wait.%s", noEntry, whose, polls, standIn(k))
 	}
 	if f.Impact = o.String() + " reports Ready, and nothing alerts."; len(letGo) > 0 {
 		f.Impact = fmt.Sprintf("%s reports Ready and releases %s.", o.Ref, dependants(letGo))
@@ -121,14 +172,7 @@ func (o owner) offerEntry(f *Finding, k *judge.Kind) {
 		f.Detail, f.Fix = f.Detail+" "+detail, fix
 		return
 	}
-	check := k.Suggestion().Check
-	pairs := [][2]string{{"apiVersion", k.Targets[0].APIVersion}, {"kind", k.Kind}}
-	for _, clause := range eval.Clauses() {
-		if text := check.Text(clause); text != "" {
-			pairs = append(pairs, [2]string{string(clause), text})
-		}
-	}
-	fields := lists.Map(pairs[2:], func(pair [2]string) string { return pair[0] + ": " + strconv.Quote(pair[1]) })
+	check, pairs := k.Suggestion().Check, suggestedPairs(k)
 	advice := func(entry string) string {
 		text := fmt.Sprintf("under %s, add %s", manifest.CheckKey, entry)
 		switch {
@@ -139,7 +183,7 @@ func (o owner) offerEntry(f *Finding, k *judge.Kind) {
 		}
 		return text
 	}
-	f.Fix = advice(fmt.Sprintf("- {apiVersion: %s, kind: %s, %s}", k.Targets[0].APIVersion, k.Kind, strings.Join(fields, ", ")))
+	f.Fix = advice("- " + inOneLine(pairs))
 	f.Addition = &Addition{Advice: advice("the entry below"), APIVersion: k.Targets[0].APIVersion, Check: check}
 	if lost := k.Showing(func(row judge.Row) bool {
 		return row.Verdict == eval.Failed && k.SuggestedVerdict(row.Shape) != eval.Failed

@@ -3,7 +3,11 @@ package rules_test
 import (
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/internal/testrepo/linted"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -27,6 +31,10 @@ func TestMissingCheck(t *testing.T) {
 		"a dependant of the parent that waits": {
 			files: base(child).With("apps/child/keys.yaml", object(sealed, "keys", "")), level: lint.Warning, says: "flux-system/app",
 		},
+		"a dependant of an owner that lists it": {files: described(
+			kustomization("keys", wait, object(sealed, "keys", "")), after(),
+			kustomization("base", "healthChecks: [{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, name: keys, namespace: flux-system}]\n"),
+		), level: lint.Warning, says: "releases 1 dependant (flux-system/app)"},
 		"a listed object": {
 			files: described(kustomization("base", "healthChecks:\n  - {apiVersion: bitnami.com/v1alpha1, kind: SealedSecret, name: keys, namespace: demo}\n"), after()),
 			level: lint.Warning, at: "apiVersion: bitnami",
@@ -54,4 +62,35 @@ func TestMissingCheck(t *testing.T) {
 			kustomization("base", wait, object(sealed, "keys", "")), after(object(helmRelease, "sealed", "chart: {spec: {chart: sealed-secrets, version: 2.17.0}}")),
 		)},
 	})
+}
+
+func resourceSet(name, spec string) string {
+	return "apiVersion: fluxcd.controlplane.io/v1\nkind: ResourceSet\nmetadata: {name: " + name + ", namespace: demo}\nspec:\n" + testrepo.Indent(2, spec+"\n")
+}
+
+// makes is the part of a ResourceSet's spec that makes demo/s.
+func makes(apiVersion, kind string) string {
+	return "resources: [{apiVersion: " + apiVersion + ", kind: " + kind + ", metadata: {name: s, namespace: demo}}]"
+}
+
+func TestMissingCheckOnAResourceSet(t *testing.T) {
+	const (
+		onSet    = "{apiVersion: fluxcd.controlplane.io/v1, kind: ResourceSet, name: keys, namespace: demo, ready: true}"
+		onObject = `{apiVersion: bitnami.com/v1alpha1, kind: SealedSecret, name: s, namespace: demo, ready: true, readyExpr: "status.conditions.all(c, c.status == 'True')"}`
+	)
+	sets := func(spec, dependencies string) []lint.Finding {
+		files := described(kustomization("sets", "", resourceSet("keys", spec), resourceSet("app", "dependsOn: ["+dependencies+"]")))
+		return linted.OfRule(linted.Run(t, files, lint.Options{}), "missing-check")
+	}
+	sealed := makes("bitnami.com/v1alpha1", "SealedSecret")
+	found := sets(wait+sealed, onSet)
+	require.Len(t, found, 1)
+	assert.Equal(t, lint.Note, found[0].Severity)
+	assert.Contains(t, found[0].Message(), "releases 1 dependant (demo/app)")
+	assert.Regexp(t, "through a Kustomization .* readyExpr", found[0].Fix)
+	assert.Empty(t, found[0].AllEdits)
+
+	assert.Empty(t, sets(sealed, onSet), "no wait")
+	assert.Empty(t, sets(wait+sealed, onSet+", "+onObject), "the dependant tests it")
+	assert.Empty(t, sets(wait+makes("fluxcd.controlplane.io/v1", "ResourceSetInputProvider"), onSet), "the operator's own rule")
 }

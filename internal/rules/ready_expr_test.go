@@ -59,3 +59,17 @@ func TestSoundReadyExprsHaveNoFinding(t *testing.T) {
 		assert.Empty(t, linted.Outline(linted.Run(t, kustomizationAfter(expression), lint.Options{})), expression)
 	}
 }
+
+func TestAResourceSetsReadyExprIsNoTemplate(t *testing.T) {
+	needs := func(expression string) string {
+		return "inputs: [{a: x}]\ndependsOn: [{apiVersion: v1, kind: Secret, name: s, namespace: demo, ready: true, readyExpr: \"" + expression + "\"}]"
+	}
+	const templated = "metadata.name == << inputs.a | quote >>"
+	set := func(spec string) testrepo.Files { return described(kustomization("a", "", resourceSet("set", spec))) }
+	checkRule(t, "invalid-expression", map[string]ruleCase{
+		"an action":        {files: set(needs(templated)), level: lint.Error, says: "renders no template"},
+		"a variable too":   {files: set(needs(templated + " && ${MORE}"))},
+		"in another's set": {files: set("inputs: [{a: x}]\nresourcesTemplate: |\n" + testrepo.Indent(2, resourceSet("inner", needs("metadata.name == '<< inputs.a >>'"))))},
+	})
+	assert.Empty(t, linted.Run(t, set(needs("metadata.name == '<< inputs.a >>'")), lint.Options{}).Skipped, "a literal is judged")
+}
