@@ -152,6 +152,7 @@ func (x *exporter) newCheck(o *judge.Owner, kinds []*judge.Kind, isRun, isCaused
 		if failure.Object.Kind = k.Kind; len(k.Targets) > 0 {
 			failure.Object = k.Targets[0].Ref
 		}
+		failure.Others = append(failure.Others, lists.Map(k.Targets, func(target judge.Target) manifest.Ref { return target.Ref })...)
 	}
 	check.Alerts = lists.Map(o.Alerts(failure), exportRef)
 	for _, k := range kinds {

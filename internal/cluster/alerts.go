@@ -54,10 +54,11 @@ func takesFailures(provider *manifest.Object) bool {
 
 // Failure is how a wait ends badly.
 type Failure struct {
-	// Object is the one that it ends on.
+	// Object is the one that it ends on, and Others are those on which it could as well.
 	Object manifest.Ref
-	// TimedOut is false for a Failed verdict.
-	TimedOut bool
+	Others []manifest.Ref
+	// TimedOut is false for a Failed verdict. ClauseErrs reports a timeout on a clause that cannot be evaluated.
+	TimedOut, ClauseErrs bool
 }
 
 // Alerts lists those that forward the event of a failed wait.
@@ -66,6 +67,9 @@ func (o *Owner) Alerts(failure Failure) []manifest.Ref {
 		return nil
 	}
 	messages := o.eventMessages(failure)
+	for _, failure.Object = range failure.Others {
+		messages = append(messages, o.eventMessages(failure)...)
+	}
 	var reached []manifest.Ref
 	for _, one := range o.Cluster.alerts {
 		isBanned := o.Cluster.Flux.Notification.NoCrossNamespaceRefs && one.Namespace() != o.Namespace
@@ -86,7 +90,11 @@ func (o *Owner) eventMessages(failure Failure) []string {
 	// A wait ends a moment after it starts, or after its timeout.
 	cause, after := fmt.Sprintf("failed early due to stalled resources: [%s status: 'Failed']", object), 25123456*time.Nanosecond
 	if failure.TimedOut {
-		cause, after = fmt.Sprintf("timeout waiting for: [%s status: 'InProgress']", object), o.Timeout+after
+		status := "'InProgress'"
+		if failure.ClauseErrs {
+			status = "'Unknown': failed to evaluate the CEL expression"
+		}
+		cause, after = fmt.Sprintf("timeout waiting for: [%s status: %s]", object, status), o.Timeout+after
 	}
 	switch {
 	case o.IsKustomization():

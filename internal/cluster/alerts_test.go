@@ -98,6 +98,18 @@ func TestAlertsAreMatchedOnFluxsMessages(t *testing.T) {
 	}
 }
 
+func TestAlertOnAnyObjectAndOnAClauseThatErrs(t *testing.T) {
+	reached := func(pattern string, failure cluster.Failure) []manifest.Ref {
+		files := bootstrapped(root, owner("a", "x")+alert(everyOwner+"inclusionList: ['"+pattern+"']\n"))
+		return walk(t, files.FS(), cluster.Options{}).owner("a").Alerts(failure)
+	}
+	assert.Empty(t, reached("demo/cache", failedSecret))
+	assert.Len(t, reached("demo/cache", cluster.Failure{Object: failedSecret.Object, Others: []manifest.Ref{{Kind: "ExternalSecret", Namespace: "demo", Name: "cache"}}}), 1)
+	errs := cluster.Failure{Object: failedSecret.Object, TimedOut: true, ClauseErrs: true}
+	assert.Empty(t, reached("InProgress", errs))
+	assert.Len(t, reached("Unknown.*failed to evaluate", errs), 1)
+}
+
 func TestAlertOnTheOnlyActionThatWaits(t *testing.T) {
 	files := bootstrapped(root, release("a", "install: {disableWait: true}\n")+release("b", "")+alert(everyOwner+"exclusionList: ['upgrade failed']\n"))
 	w := walk(t, files.FS(), cluster.Options{})

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -33,12 +34,22 @@ func (o *Owner) GateOn(gate flux.Gate) bool {
 	return o.IsKustomization() && runs.Release().GateOn(flux.KustomizeController, gate, runs.Kustomize)
 }
 
+// Lacks reports a feature that the release which reconciles the owner surely does not have.
+func (o *Owner) Lacks(feature flux.Feature) bool {
+	return o.Site == "" && o.Cluster.Flux.NoneHas(feature)
+}
+
 // Skip returns what keeps an object that a Kustomization applies out of its wait: true.
 func (o *Owner) Skip(object *manifest.Object) flux.Skip {
-	if !o.IsKustomization() || object.Get("metadata", "labels") == nil && object.Get("metadata", "annotations") == nil {
+	if !o.IsKustomization() || object.Get("metadata", "labels") == nil && object.Get("metadata", "annotations") == nil && o.Object.Get("spec", "commonMetadata") == nil {
 		return flux.Skip{}
 	}
-	return o.Cluster.Flux.Release().WaitSkips(object.Strings("metadata", "labels"), object.Strings("metadata", "annotations"))
+	withCommon := func(key string) map[string]string { // the controller sets those before it applies
+		all := object.Strings("metadata", key)
+		maps.Copy(all, o.Object.Strings("spec", "commonMetadata", key))
+		return all
+	}
+	return o.Cluster.Flux.Release().WaitSkips(withCommon("labels"), withCommon("annotations"))
 }
 
 // Skips reports an object that wait: true never judges.

@@ -256,7 +256,11 @@ func (f *finder) addCompanions(point *entryPoint) {
 
 // wasMovedAside reports an inferred cluster whose top folder was renamed, as from k8s to deprecated-k8s:
 // its paths lead nowhere, and would if they started at the new name.
+// So was a cluster in an archive whose own sync path does not lead there.
 func wasMovedAside(q *queue) bool {
+	if !q.point.given && isArchived(q.point.name) && isArchived(q.point.syncRoot+"/") {
+		return true
+	}
 	if q.point.bootstrap != nil || q.point.given || !q.point.isNamed() || q.point.name == "." {
 		return false
 	}

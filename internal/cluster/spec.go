@@ -133,7 +133,8 @@ func readRelease(owner *Owner) {
 		}
 		isKnown = isKnown && !manifest.IsPlaceholder(object.Text("spec", action, "timeout"))
 		retries, _ := object.Value("spec", action, "remediation", "retries").(int64)
-		if object.Text("spec", action, "strategy", "name") == string(helmv2.ActionStrategyRetryOnFailure) {
+		strategy := object.Text("spec", action, "strategy", "name")
+		if release.HasDefaultStrategy = release.HasDefaultStrategy || strategy == ""; strategy == string(helmv2.ActionStrategyRetryOnFailure) {
 			release.Retries = true
 		} else if retries != 0 || object.Value("spec", action, "remediation", "remediateLastFailure") == true {
 			release.Remediates = true

@@ -19,7 +19,10 @@ func replaced(files testrepo.Files, old, text string) testrepo.Files {
 }
 
 func TestWhatEachFlagWrites(t *testing.T) {
-	const vacuous = "status.conditions.filter(e, e.type == 'Ready').all(e, e.status == '%s')"
+	const (
+		vacuous = "status.conditions.filter(e, e.type == 'Ready').all(e, e.status == '%s')"
+		ceph    = "ceph.rook.io/v1/CephCluster"
+	)
 	hourly := replaced(testrepo.Checked(mariadb, "failed: "+broad, current), "10m", "1h")
 	blind := testrepo.Demo("wait: true\n", testrepo.Object("bitnami.com/v1alpha1/SealedSecret", ""), testrepo.Object(postgres, ""))
 	for name, c := range map[string]struct {
@@ -39,6 +42,22 @@ func TestWhatEachFlagWrites(t *testing.T) {
 		"values that are not to blame stay": {
 			files: testrepo.Checked(secret, "failed: status.conditions.exists(c, c.reason in ['SecretSyncedError', 'SecretOwnedByOther', 'SecretImmutable'])", current),
 			holds: []string{"c.reason in ['SecretOwnedByOther', 'SecretImmutable'])"},
+		},
+		"a test that is only a warning stays": {
+			files: testrepo.Checked(ceph, "failed: status.ceph.health == 'HEALTH_ERR' || status.phase == 'Progressing'", "current: status.ceph.health in ['HEALTH_OK', 'HEALTH_WARN']"),
+			holds: []string{"failed: status.ceph.health == 'HEALTH_ERR'\n"},
+		},
+		"a group's entry for two kinds": {
+			files: testrepo.Demo("wait: true\nhealthCheckExprs:\n  - {apiVersion: k8s.mariadb.com/v1alpha1, failed: \""+broad+"\", current: \""+testrepo.Ready+"\"}\n",
+				testrepo.Object(mariadb, ""), testrepo.Object("k8s.mariadb.com/v1alpha1/Widget", "")),
+			all: true, holds: []string{broad},
+		},
+		"no reason on a condition that lacks it": {
+			files: testrepo.Checked("cdi.kubevirt.io/v1beta1/DataVolume", "failed: "+broad, current), holds: []string{"c.type == 'Bound'"},
+		},
+		"a timeout that is null": {files: replaced(hourly, "1h", "1h\n  timeout:"), all: true, holds: []string{"timeout: 5m"}},
+		"a workload's own deadline": {
+			files: hourly.With("apps/demo/job.yaml", testrepo.Object("batch/v1/Job", "activeDeadlineSeconds: 3000")), all: true, holds: []string{"timeout: 50m"},
 		},
 		"no opposite value": {
 			files: testrepo.Checked(secret, "current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True' && c.reason != 'SecretUnsynced')"),

@@ -67,7 +67,8 @@ func (c comparison) harm(o owner, what string) {
 func (c comparison) compareFindings(named []lint.Finding) {
 	old, now := byIdentity(c.before.Findings), byIdentity(c.after.Findings)
 	for _, f := range named {
-		if id := identify(f); len(now[id]) >= len(old[id]) {
+		isAsGrave := func(other lint.Finding) bool { return other.Severity.AtLeast(f.Severity) }
+		if id := identify(f); lists.Count(now[id], isAsGrave) >= lists.Count(old[id], isAsGrave) {
 			c.harm(id.owner, "leave "+f.Rule)
 		}
 	}

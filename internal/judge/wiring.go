@@ -23,6 +23,9 @@ const (
 	WaitDisabled
 	HooksOnly
 	JobReaderFirst
+	// Shadowed is a second entry for a kind, and EmptyKind one for no kind, in a release that passes over them.
+	Shadowed
+	EmptyKind
 	// ListIgnored is an entry whose objects are only in a list that wait: true ignores.
 	ListIgnored
 	NotApplied
@@ -47,6 +50,10 @@ func (e *Entry) idleness() Idle {
 		return e.Covers(object.Kind()) && release.ApplyWaitsFor(object.Kind())
 	}
 	switch {
+	case o.EntryFor(e.GroupKind) != e.Item && o.Lacks(flux.DuplicateEntryStalls):
+		return Shadowed
+	case e.GroupKind.Kind == "" && o.Lacks(flux.OptionalKind):
+		return EmptyKind
 	case e.isWaited() && o.readsJobItself(e.GroupKind):
 		return JobReaderFirst
 	case e.isWaited() || slices.ContainsFunc(o.Applied, waitedByApply) || !o.Complete && release.ApplyWaitsFor(e.GroupKind):
@@ -78,6 +85,8 @@ func (e *Entry) idlenessInRelease() Idle {
 	o := e.Owner
 	hooksDisabled := o.Object.Value("spec", "install", "disableHooks") == true && o.Object.Value("spec", "upgrade", "disableHooks") == true
 	switch {
+	case e.GroupKind.Kind == "" && o.Lacks(flux.OptionalKind):
+		return EmptyKind
 	case o.Release.WaitDisabled && hooksDisabled:
 		return WaitDisabled
 	case o.Release.WaitDisabled && slices.ContainsFunc(hookKinds, e.Covers):

@@ -26,10 +26,10 @@ func findBrokenBuild(problem cluster.Problem) []Finding {
 	}
 	f := Finding{
 		Range: point(problem.At), Owner: problem.Owner, Cluster: problem.Cluster, About: withoutPositions(problem.Cause), Affects: problem.Affects, Caused: problem.Caused,
-		Summary: "the build fails: " + problem.Cause,
-		Detail:  "Its files were still read, though not built, so no patch was applied to them.",
-		Impact:  "Flux applies nothing from a build that fails.",
-		Fix:     "correct the file or the reference",
+		Severity: Error, Summary: "the build fails: " + problem.Cause,
+		Detail: "Its files were still read, though not built, so no patch was applied to them.",
+		Impact: "Flux applies nothing from a build that fails.",
+		Fix:    "correct the file or the reference",
 	}
 	if problem.Owner.Name != "" {
 		f.Impact = problem.Owner.String() + " fails, and applies nothing."

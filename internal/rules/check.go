@@ -34,11 +34,13 @@ type Checker struct {
 	// excused are the places of entries that could not be analysed, and doubted the files that a cluster may have otherwise.
 	excused []Range
 	doubted map[string]bool
+	// included says of each owner's file whether some cluster has it, or may.
+	included map[string]bool
 }
 
 // NewChecker returns a Checker for one run.
 func NewChecker(settings Settings) *Checker {
-	return &Checker{rules: All(), settings: settings, running: map[cluster.Position]bool{}, users: newTextUsers(), doubted: map[string]bool{}}
+	return &Checker{rules: All(), settings: settings, running: map[cluster.Position]bool{}, users: newTextUsers(), doubted: map[string]bool{}, included: map[string]bool{}}
 }
 
 // Check runs the rules on one cluster.
@@ -159,7 +161,7 @@ func (c *Checker) visible(e entry) []Finding {
 		if e.Dependency != nil {
 			find = rule.onReadyExpr
 		}
-		if find == nil || rule.readsTable && (e.Kinds == nil || masksAny(findings, refusals, "")) {
+		if find == nil || e.Idle == judge.Shadowed && rule.Name != invalidEntry.Name || rule.readsTable && (e.Kinds == nil || masksAny(findings, refusals, "")) {
 			continue
 		}
 		findings = append(findings, lists.Without(c.grade(rule, find(e)), func(f Finding) bool { return masksAny(findings, rule.maskedBy, f.clause) })...)
@@ -187,6 +189,7 @@ func masksAny(findings []Finding, masks []mask, clause eval.Clause) bool {
 
 // remember keeps what the findings of other clusters depend on.
 func (c *Checker) remember(o owner) {
+	c.included[o.At.File] = c.included[o.At.File] || o.Cluster.Standing != cluster.Excluded
 	if o.Cluster.Standing != cluster.Excluded {
 		c.users.add(o)
 	}
@@ -249,6 +252,11 @@ func (c *Checker) Finish(repository *cluster.Repository) Result {
 		}
 	}
 	unused := c.grade(unusedSuppression, comments.unused(c.doubted))
+	for i := range unused {
+		if isIncluded, hasOwner := c.included[unused[i].File]; hasOwner && !isIncluded {
+			unused[i].limitTo(cluster.Excluded, "")
+		}
+	}
 	result.Findings = append(result.Findings, lists.Without(unused, func(f Finding) bool { return f.Severity == Off })...)
 	c.users.dropContested(result.Findings)
 	slices.SortStableFunc(result.Findings, compareFindings)

@@ -75,8 +75,9 @@ type findingKey struct {
 
 func (f Finding) key() findingKey { return findingKey{f.Rule, f.About, f.Target} }
 
+// has is false for an error of which only a warning is left.
 func has(findings []Finding, f Finding) bool {
-	return slices.ContainsFunc(findings, func(other Finding) bool { return other.key() == f.key() })
+	return slices.ContainsFunc(findings, func(other Finding) bool { return other.key() == f.key() && other.Severity.AtLeast(f.Severity) })
 }
 
 // chooseFixes gives the findings of an entry their edits, for each of the two flags.
@@ -100,6 +101,7 @@ func (c *Checker) chooseFixes(e entry, findings []Finding) {
 			}
 			switch {
 			case f.Rule == invalidEntry.Name && renames == nil:
+			case len(e.Kinds) > 1: // an edit of a group's entry would change the verdicts of its other kinds
 			case all:
 				f.AllEdits = edits[f.key()]
 			default:

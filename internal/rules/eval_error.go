@@ -26,7 +26,7 @@ func findHiddenVerdicts(e entry) []Finding {
 			f := e.onClause(clause, fmt.Sprintf("%s errors where the verdict should be %s", clause, verdict))
 			f.Detail = fmt.Sprintf("%s is Unknown, as %s errors (%s): %s leaves the field out there. %s",
 				e.state(k, rows[0]), clause, rows[0].Error, operatorOf(k), shown(k, rows))
-			f.Impact = "Flux does not report the error. " + e.neverPasses()
+			f.Impact = "Flux does not report the error. " + e.neverEvaluates()
 			f.Fix = "guard the field with has(...), or give it a default with .?field.orValue(...)"
 			if verdict == eval.Failed {
 				f.Fix = e.advise(k, f.Fix, clause)

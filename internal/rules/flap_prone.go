@@ -47,6 +47,9 @@ func findFlaps(e entry) []Finding {
 	if player := e.owner.Player(); player.DisableFailFast && !player.EndsWhenSettled {
 		f.Severity, f.Impact = Note, "Under DisableFailFastBehavior this release of Flux waits on. A later one fails once nothing else in the wait is in progress."
 	}
+	if firm := lists.Keep(rows, isFirm); len(firm) > 0 { // the fix of an error leaves what the owner may have chosen
+		rows = firm
+	}
 	f.Fix, f.rewrites = e.adviseOnFailed(k), e.narrowings(k, rows)
 	return []Finding{f}
 }
@@ -92,6 +95,9 @@ func (e entry) narrowings(k *judge.Kind, flapping []judge.Row) []rewrite {
 		one.advice = e.removeFailed(k, blamed[0].In(tree.Text))
 	}
 	if suggestion != nil && suggestion.Check.Failed != "" {
+		if len(blamed) < len(all) { // what stays may do all that the suggestion would
+			rewrites = append(rewrites, rewrite{one.changes, "remove " + blamed[0].In(tree.Text) + "; " + e.owner.faultsWait("such faults"), byValue == nil, true})
+		}
 		one.changes = replacing(all, blamed, suggestion.Check.Failed)
 		one.advice = fmt.Sprintf("use failed: %s; %s", applied(e.Check, one.changes).Failed, e.owner.faultsWait("other errors"))
 		one.certain = e.failsOnLess(k, applied(e.Check, one.changes))
@@ -114,7 +120,7 @@ func (e entry) byReason(k *judge.Kind, suggestion *suggest.Suggestion, blamed []
 		}
 		addition := change{eval.FailedClause, celtree.Range{Start: loop.Append, End: loop.Append}, " && " + suggest.Among(loop.Variable+".reason", suggestion.Reasons)}
 		rows := e.RowsOf(applied(e.Check, []change{addition}), k.Shapes)
-		if rows != nil && !slices.ContainsFunc(rows, func(row eval.Row) bool {
+		if slices.ContainsFunc(rows, func(row eval.Row) bool { return row.Verdict == eval.Failed }) && !slices.ContainsFunc(rows, func(row eval.Row) bool {
 			return row.Shape.Class == shapes.Terminal && k.SuggestedVerdict(row.Shape) == eval.Failed && row.Failed != eval.True
 		}) {
 			rewrites = append(rewrites, rewrite{

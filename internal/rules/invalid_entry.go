@@ -29,7 +29,7 @@ func (o owner) refusal(at Range, summary, fix string, edits []Edit) Finding {
 }
 
 func findInvalidSettings(o owner) []Finding {
-	return slices.Concat(o.invalidBlock(), o.invalidSwitches(), o.invalidList())
+	return slices.Concat(o.invalidBlock(), o.invalidSwitches(), o.invalidList(), o.malformedSettings(), o.settingsTooNew())
 }
 
 func (o owner) invalidBlock() []Finding {
@@ -63,10 +63,7 @@ func (o owner) invalidBlock() []Finding {
 	return findings
 }
 
-// lacks reports a feature that the release which reconciles the owner surely does not have.
-func (o owner) lacks(feature flux.Feature) bool {
-	return o.Site == "" && o.Cluster.Flux.NoneHas(feature)
-}
+func (o owner) lacks(feature flux.Feature) bool { return o.Lacks(feature) }
 
 func (o owner) tooOld(at Range, what string, feature flux.Feature, otherwise string) Finding {
 	since := feature.Since().Short()

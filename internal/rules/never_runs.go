@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fluxhealth/flux-health/internal/cluster"
+	"github.com/fluxhealth/flux-health/internal/flux"
 	"github.com/fluxhealth/flux-health/internal/judge"
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/manifest"
@@ -84,6 +85,10 @@ func (e entry) idleness() idleness {
 	case judge.JobReaderFirst:
 		return idleness{why: "Flux judges a Job with its own reader first", fix: "remove the entry",
 			detail: "An entry for Job is used only where the Kustomization acts under a service account or a kubeconfig, from Flux 2.6 on."}
+	case judge.Shadowed:
+		return idleness{why: "an earlier entry is for the same kind", fix: "keep one of the two"}
+	case judge.EmptyKind:
+		return idleness{why: "an empty kind matches nothing before Flux " + flux.OptionalKind.Since().Short(), fix: "name the kind", detail: "This cluster runs " + o.runs() + "."}
 	case judge.ListIgnored:
 		return idleness{why: "wait: true makes Flux ignore healthChecks",
 			detail: o.patchedWait() + "It then judges only what the Kustomization applies itself, and that is no " + name + ".",

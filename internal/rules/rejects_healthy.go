@@ -8,7 +8,6 @@ import (
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/celtree"
-	"github.com/fluxhealth/flux-health/internal/cluster"
 	"github.com/fluxhealth/flux-health/internal/flux"
 	"github.com/fluxhealth/flux-health/internal/judge"
 	"github.com/fluxhealth/flux-health/internal/suggest"
@@ -43,7 +42,9 @@ func findRejections(e entry) []Finding {
 	}
 	f := e.onClause(clause, fmt.Sprintf("a healthy %s is not Current", k.Kind))
 	f.Detail = fmt.Sprintf("%s is healthy under %s, but %s. %s", e.state(k, rows[0]), operatorOf(k), e.whyNotCurrent(rows[0]), shown(k, rows))
-	if f.Impact, f.tentative = e.neverPasses(), k.Catalogued.Older; rows[0].Verdict == eval.Failed && e.failsFast() {
+	if f.Impact, f.tentative = e.neverPasses(), k.Catalogued.Older; rows[0].Verdict == eval.Unknown {
+		f.Impact = e.neverEvaluates()
+	} else if rows[0].Verdict == eval.Failed && e.failsFast() {
 		f.Impact = e.failsAtOnce("The first poll")
 	}
 	if k.Catalogued.WritesNoStatus && e.readsOnlyKnownFields(k) {
@@ -106,7 +107,9 @@ func (e entry) waitsOnDegraded() []Finding {
 		f := e.onClause(clause, fmt.Sprintf("%s that still serves is not Current", words.A(k.Kind)))
 		f.About += " degraded"
 		f.Detail = fmt.Sprintf("%s is degraded, and current does not accept it. %s", e.state(k, rows[0]), shown(k, rows))
-		f.Impact = fmt.Sprintf("If it outlasts %s, it %s.", e.owner.timeout(), e.owner.fallout(cluster.Failure{Object: e.object(), TimedOut: true}))
+		failure := e.failure()
+		failure.TimedOut = true
+		f.Impact = fmt.Sprintf("If it outlasts %s, it %s.", e.owner.timeout(), e.owner.fallout(failure))
 		f.Fix = "unless dependants need it at full strength, " + e.advise(k, "accept that state too", eval.CurrentClause)
 		f.Severity, f.Shapes, f.incidental = Note, shapeIDs(rows), true
 		return []Finding{f}

@@ -8,6 +8,7 @@ import (
 	"github.com/fluxhealth/flux-health/internal/cluster"
 	"github.com/fluxhealth/flux-health/internal/flux"
 	"github.com/fluxhealth/flux-health/internal/judge"
+	"github.com/fluxhealth/flux-health/internal/manifest"
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/shapes"
 )
@@ -40,19 +41,22 @@ func (o owner) bounds() [][2]string {
 	if timeout := o.neededTimeout(); o.lacksTimeout() && (o.Timeout == 0 || o.Timeout > max(timeout, longWait)) {
 		settings = append(settings, [2]string{"timeout", words.Duration(timeout)})
 	}
-	if o.Object.Get("spec", "retryInterval") == nil {
+	if o.Object.Value("spec", "retryInterval") == nil {
 		settings = append(settings, [2]string{"retryInterval", words.Duration(advisedRetry)})
 	}
 	return settings
 }
 
-func (o owner) lacksTimeout() bool { return o.Object.Get("spec", "timeout") == nil }
+func (o owner) lacksTimeout() bool { return o.Object.Value("spec", "timeout") == nil }
 
-// neededTimeout leaves room for each owner that it waits for, and for each story of a waited kind that ends well.
+// neededTimeout leaves room for each owner and workload that it waits for, and for each story of a waited kind that ends well.
 func (o owner) neededTimeout() time.Duration {
 	timeout, kinds := advisedTimeout, o.Defaults()
 	for _, waited := range o.WaitsFor() {
 		timeout = max(timeout, ownWait(waited))
+	}
+	for _, target := range o.Waited {
+		timeout = max(timeout, deadlineOf(target.Object))
 	}
 	for _, e := range o.Entries {
 		if e.Idle == judge.Runs {
@@ -71,6 +75,17 @@ func (o owner) neededTimeout() time.Duration {
 		}
 	}
 	return timeout
+}
+
+// deadlineOf returns how long a Deployment or a Job is allowed to take, where its spec says so. It takes nil.
+func deadlineOf(object *manifest.Object) (longest time.Duration) {
+	for _, key := range []string{"progressDeadlineSeconds", "activeDeadlineSeconds"} {
+		if object != nil {
+			seconds, _ := object.Value("spec", key).(int64)
+			longest = max(longest, time.Duration(seconds)*time.Second)
+		}
+	}
+	return longest
 }
 
 // withBoundedWait adds the edits that keep the wait short, where it would be long. It returns nil if they cannot be made.
@@ -102,7 +117,7 @@ func (o owner) faultsWait(which string) string {
 	}
 	if o.waitIsLong() && o.Timeout > 0 {
 		advice += ", which also holds back the commit that would correct them"
-		if len(settings) == 0 || o.Object.Get("spec", "timeout") != nil {
+		if len(settings) == 0 || !o.lacksTimeout() {
 			settings = append([]string{"a shorter timeout"}, settings...)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/fluxhealth/flux-health/eval"
 	"github.com/fluxhealth/flux-health/internal/celtree"
-	"github.com/fluxhealth/flux-health/internal/cluster"
 	"github.com/fluxhealth/flux-health/internal/judge"
 )
 
@@ -33,7 +32,7 @@ func findVacuousAll(e entry) []Finding {
 		case eval.InProgressClause:
 			effect = "keeps Flux waiting"
 		case eval.FailedClause:
-			effect = e.owner.fallout(cluster.Failure{Object: e.object()})
+			effect = e.owner.fallout(e.failure())
 		}
 		f := e.onPart(clause, tree.Loops[i].At, string(clause)+" is true when nothing matches the filter")
 		f.Detail = "all() holds on an empty list. No known shape shows it, but an operator may write other conditions before the one that you test."

@@ -34,7 +34,7 @@ func (o owner) fallout(failure cluster.Failure) string {
 	if release := o.Release; release != nil {
 		parts = []string{"fails the install or upgrade of " + o.String()}
 		switch {
-		case release.Retries || o.GateOn(flux.DefaultToRetryOnFailure) && !release.Remediates:
+		case release.Retries || o.GateOn(flux.DefaultToRetryOnFailure) && release.HasDefaultStrategy:
 			parts = append(parts, "has it tried again")
 		case release.Remediates:
 			parts = append(parts, "starts its remediation")
@@ -60,7 +60,12 @@ func (o owner) timeout() string {
 
 // timesOut is the impact of an object that is never Current.
 func (o owner) timesOut(object manifest.Ref) string {
-	return fmt.Sprintf("Flux waits out %s, which %s.", o.timeout(), o.fallout(cluster.Failure{Object: object, TimedOut: true}))
+	return o.waitsOut(cluster.Failure{Object: object})
+}
+
+func (o owner) waitsOut(failure cluster.Failure) string {
+	failure.TimedOut = true
+	return fmt.Sprintf("Flux waits out %s, which %s.", o.timeout(), o.fallout(failure))
 }
 
 func (o owner) stalled() string {
@@ -80,18 +85,30 @@ func (o owner) runs() string {
 	return fmt.Sprintf("Flux %s (%s)", version, version.From)
 }
 
-// object names one that the entry judges, for the message of an event.
-func (e entry) object() manifest.Ref {
+// failure is a Failed verdict on any object that the entry judges, for the message of an event.
+func (e entry) failure() cluster.Failure {
+	var objects []manifest.Ref
 	for _, k := range e.Kinds {
-		if len(k.Targets) > 0 {
-			return k.Targets[0].Ref
-		}
+		objects = append(objects, lists.Map(k.Targets, func(target judge.Target) manifest.Ref { return target.Ref })...)
 	}
-	return manifest.Ref{Kind: e.GroupKind.Kind, Namespace: cmp.Or(e.owner.Object.Text("spec", "targetNamespace"), e.owner.Namespace), Name: e.owner.Name}
+	if objects == nil {
+		namespace := cmp.Or(e.owner.Object.Text("spec", "targetNamespace"), e.owner.Namespace)
+		return cluster.Failure{Object: manifest.Ref{Kind: e.GroupKind.Kind, Namespace: namespace, Name: e.owner.Name}}
+	}
+	return cluster.Failure{Object: objects[0], Others: objects[1:]}
 }
 
 // neverPasses is the impact of a check that is never Current.
-func (e entry) neverPasses() string {
+func (e entry) neverPasses() string { return e.neverEnds(e.failure()) }
+
+// neverEvaluates is neverPasses for a clause that errors.
+func (e entry) neverEvaluates() string {
+	failure := e.failure()
+	failure.ClauseErrs = true
+	return e.neverEnds(failure)
+}
+
+func (e entry) neverEnds(failure cluster.Failure) string {
 	if e.Dependency != nil {
 		return fmt.Sprintf("Flux holds %s back for ever, and applies nothing of it.", e.owner.Ref)
 	}
@@ -99,7 +116,7 @@ func (e entry) neverPasses() string {
 		return fmt.Sprintf("The apply itself waits for this kind, so %s fails after %s, and applies nothing else.", e.owner.Ref,
 			words.Duration(e.owner.Cluster.Flux.Release().ApplyWaitTimeout(e.owner.Timeout)))
 	}
-	return e.owner.timesOut(e.object())
+	return e.owner.waitsOut(failure)
 }
 
 // alwaysErrors is the impact of a clause that parses and then cannot be evaluated.
@@ -107,12 +124,12 @@ func (e entry) alwaysErrors() string {
 	if e.Dependency != nil {
 		return "Wherever Flux reaches it, the expression errors. " + e.neverPasses()
 	}
-	return "Wherever Flux reaches it, the clause errors and the verdict is Unknown. " + e.neverPasses()
+	return "Wherever Flux reaches it, the clause errors and the verdict is Unknown. " + e.neverEvaluates()
 }
 
 // failsAtOnce is the impact of a Failed verdict. It starts with the poll that sees it.
 func (e entry) failsAtOnce(poll string) string {
-	fallout := e.owner.fallout(cluster.Failure{Object: e.object()})
+	fallout := e.owner.fallout(e.failure())
 	if e.owner.Player().DisableFailFast {
 		return fmt.Sprintf("Even under DisableFailFastBehavior, %s %s once nothing else in the wait is in progress.", strings.ToLower(poll[:1])+poll[1:], fallout)
 	}
