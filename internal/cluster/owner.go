@@ -76,8 +76,8 @@ type Release struct {
 	WaitDisabled bool
 	// Remediates and Retries say what follows a failed action. With neither, the release stays failed.
 	Remediates, Retries bool
-	// HasDefaultStrategy reports an action that names no strategy, so that a feature gate may choose it.
-	HasDefaultStrategy bool
+	// AsksToRemediate reports an action that names that strategy, so that no feature gate chooses another.
+	AsksToRemediate bool
 }
 
 // Reference is an item of healthChecks or dependsOn, with Flux's defaults filled in.

@@ -134,7 +134,8 @@ func readRelease(owner *Owner) {
 		isKnown = isKnown && !manifest.IsPlaceholder(object.Text("spec", action, "timeout"))
 		retries, _ := object.Value("spec", action, "remediation", "retries").(int64)
 		strategy := object.Text("spec", action, "strategy", "name")
-		if release.HasDefaultStrategy = release.HasDefaultStrategy || strategy == ""; strategy == string(helmv2.ActionStrategyRetryOnFailure) {
+		release.AsksToRemediate = release.AsksToRemediate || strategy == string(helmv2.ActionStrategyRemediateOnFailure)
+		if strategy == string(helmv2.ActionStrategyRetryOnFailure) {
 			release.Retries = true
 		} else if retries != 0 || object.Value("spec", action, "remediation", "remediateLastFailure") == true {
 			release.Remediates = true

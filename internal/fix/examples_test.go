@@ -57,7 +57,7 @@ func TestWhatEachFlagWrites(t *testing.T) {
 		},
 		"a timeout that is null": {files: replaced(hourly, "1h", "1h\n  timeout:"), all: true, holds: []string{"timeout: 5m"}},
 		"a workload's own deadline": {
-			files: hourly.With("apps/demo/job.yaml", testrepo.Object("batch/v1/Job", "activeDeadlineSeconds: 3000")), all: true, holds: []string{"timeout: 50m"},
+			files: hourly.With("apps/demo/job.yaml", testrepo.Object("batch/v1/Job", "activeDeadlineSeconds: 1800")), all: true, holds: []string{"timeout: 30m"},
 		},
 		"no opposite value": {
 			files: testrepo.Checked(secret, "current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True' && c.reason != 'SecretUnsynced')"),

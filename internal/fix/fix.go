@@ -220,14 +220,14 @@ func (r *run) named(made []proposal) []lint.Finding {
 	})
 }
 
-// keep takes a tree that is borne out. A finding that offered edits is fixed once it is gone, whichever edits did that.
+// keep takes a tree that is borne out. A finding that offered edits is fixed once it is gone or less grave, whichever edits did that.
 func (r *run) keep(tree overlay, after *lint.Report) {
 	left := byIdentity(after.Findings)
 	for _, f := range r.wanted(r.report) {
 		id := identify(f)
 		switch {
 		case len(r.editsOf(f)) == 0:
-		case len(left[id]) > 0:
+		case len(left[id]) > 0 && left[id][0].Severity.AtLeast(f.Severity):
 			left[id] = left[id][1:]
 		default:
 			if first := r.reported[id]; len(first) > 0 {

@@ -34,7 +34,7 @@ func (o owner) fallout(failure cluster.Failure) string {
 	if release := o.Release; release != nil {
 		parts = []string{"fails the install or upgrade of " + o.String()}
 		switch {
-		case release.Retries || o.GateOn(flux.DefaultToRetryOnFailure) && release.HasDefaultStrategy:
+		case release.Retries || o.GateOn(flux.DefaultToRetryOnFailure) && !release.AsksToRemediate:
 			parts = append(parts, "has it tried again")
 		case release.Remediates:
 			parts = append(parts, "starts its remediation")
