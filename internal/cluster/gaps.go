@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/manifest"
@@ -52,19 +53,13 @@ func mentions(object *manifest.Object, text string) bool {
 // Charts and operators seldom make those, so it takes a sign: a template of the kind, or the name in other settings.
 func (c *Cluster) MakerOf(wanted Reference) string {
 	kind := wanted.GroupKind()
-	isTemplateOfKind := func(node *yaml.Node) bool {
-		if node.Kind == yaml.MappingNode {
-			return manifest.KindOf(node) == kind && yamldoc.Get(node, "spec") != nil
-		}
-		return strings.Contains(node.Value, kind.Group+"/v") && strings.Contains(node.Value, "kind: "+kind.Kind)
-	}
 	var makers []string
 	for other, objects := range c.objects {
 		if other == manifest.Kustomization || other == manifest.ResourceSet || other == manifest.CRD || other == manifest.FluxInstance {
 			continue
 		}
 		for _, object := range objects {
-			if yamldoc.Any(object.Node(), func(node *yaml.Node) bool { return node != object.Node() && isTemplateOfKind(node) }) {
+			if holdsTemplate(object.Node(), kind, true) {
 				makers = append(makers, object.Ref().String())
 			}
 		}
@@ -73,4 +68,27 @@ func (c *Cluster) MakerOf(wanted Reference) string {
 		return slices.Min(makers)
 	}
 	return c.files.templateOf(kind, wanted.Name)
+}
+
+// holdsTemplate reports a manifest of a kind at or below a node, as YAML or as text. With belowOnly the node itself is none:
+// it is an object of the cluster, or a patch, which looks like a manifest and makes nothing.
+func holdsTemplate(node *yaml.Node, kind schema.GroupKind, belowOnly bool) bool {
+	switch node = yamldoc.Resolve(node); {
+	case node == nil:
+		return false
+	case node.Kind == yaml.MappingNode:
+		return !belowOnly && manifest.KindOf(node) == kind && yamldoc.Get(node, "spec") != nil ||
+			slices.ContainsFunc(yamldoc.Pairs(node), func(pair yamldoc.Pair) bool { return holdsTemplate(pair.Value, kind, pair.Key.Value == "patch") })
+	case node.Kind == yaml.SequenceNode:
+		return slices.ContainsFunc(node.Content, func(item *yaml.Node) bool { return holdsTemplate(item, kind, false) })
+	case !strings.Contains(node.Value, kind.Group+"/v") || !strings.Contains(node.Value, "kind: "+kind.Kind):
+		return false
+	case !belowOnly && !strings.Contains(node.Value, "patch:"):
+		return true
+	}
+	// The text is a patch, or values with one in them.
+	documents, err := yamldoc.Parse([]byte(node.Value))
+	return err != nil || slices.ContainsFunc(documents, func(document *yaml.Node) bool {
+		return document.Kind == yaml.ScalarNode || holdsTemplate(document, kind, belowOnly)
+	})
 }

@@ -19,7 +19,7 @@ func To(word string, candidates []string) Match {
 	var best Match
 	bestDistance := -1
 	for _, candidate := range candidates {
-		distance := edits(strings.ToLower(word), strings.ToLower(candidate))
+		distance := Edits(strings.ToLower(word), strings.ToLower(candidate))
 		switch {
 		case bestDistance < 0 || distance < bestDistance:
 			best, bestDistance = Match{Word: candidate, Typo: distance <= tolerance(word)}, distance
@@ -30,8 +30,8 @@ func To(word string, candidates []string) Match {
 	return best
 }
 
-// edits counts two swapped letters as one.
-func edits(a, b string) int {
+// Edits returns the edit distance of two words. It counts two swapped letters as one.
+func Edits(a, b string) int {
 	for i := 0; i+1 < len(a) && len(a) == len(b); i++ {
 		if a[i] != b[i] {
 			if a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:] {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/fluxhealth/flux-health/internal/cluster"
 	"github.com/fluxhealth/flux-health/internal/manifest"
 )
@@ -20,7 +22,7 @@ func findIgnoredItems(o owner) []Finding {
 	}
 	var findings []Finding
 	for _, item := range o.Listed {
-		if item.Unresolved() || item.Name == "" || mayCover(o.walked(), item, map[*cluster.Owner]bool{}) {
+		if item.Unresolved() || item.Name == "" || mayCover(o.walked(), o.meaningOf(item), map[*cluster.Owner]bool{}) {
 			continue
 		}
 		f, _ := o.onItem(listKey, item, "")
@@ -36,17 +38,29 @@ func findIgnoredItems(o owner) []Finding {
 	return findings
 }
 
+// objectTest says whether an object is one that is looked for.
+type objectTest func(schema.GroupKind, manifest.Ref) bool
+
+// meaningOf returns a test for the objects that an item may be meant for. The list is ignored, so a mistake in its group,
+// case or namespace does no harm. But a kind that exists is no mistake, nor a namespace that has the object.
+func (o owner) meaningOf(item cluster.Reference) objectTest {
+	wanted := item.GroupKind()
+	isReal := o.isRealKind(wanted) || o.Cluster.Catalogue.Has(wanted)
+	_, exists := o.Cluster.Find(o.Target, wanted, item.Namespace, item.Name)
+	return func(kind schema.GroupKind, ref manifest.Ref) bool {
+		return strings.EqualFold(ref.Kind, item.Kind) && (ref.Name == item.Name || item.Name == "*" || manifest.IsPlaceholder(ref.Name)) &&
+			(!isReal || kind.Group == wanted.Group || manifest.IsPlaceholder(kind.Group)) && (!exists || mayShareNamespace(ref.Namespace, item.Namespace))
+	}
+}
+
 // mayCover reports that an owner's wait reaches an object, by itself or through the owners that it waits for.
-func mayCover(at *cluster.Owner, item cluster.Reference, seen map[*cluster.Owner]bool) bool {
+func mayCover(at *cluster.Owner, isMeant objectTest, seen map[*cluster.Owner]bool) bool {
 	if seen[at] || at.Release != nil {
 		return false
 	}
 	seen[at] = true
-	// The list is ignored, so a mistake in its group, case or namespace does no harm.
-	isMeant := func(ref manifest.Ref) bool {
-		return strings.EqualFold(ref.Kind, item.Kind) && (ref.Name == item.Name || item.Name == "*" || manifest.IsPlaceholder(ref.Name))
-	}
-	return at.Wait && (!at.Complete || slices.ContainsFunc(at.Applied, func(object *manifest.Object) bool { return isMeant(object.Ref()) && !at.Skips(object) })) ||
-		slices.ContainsFunc(at.ListInEffect(), func(listed cluster.Reference) bool { return isMeant(listed.Ref) }) ||
-		slices.ContainsFunc(at.WaitsFor(), func(child *cluster.Owner) bool { return mayCover(child, item, seen) })
+	isJudged := func(object *manifest.Object) bool { return isMeant(object.Kind(), object.Ref()) && !at.Skips(object) }
+	return at.Wait && (!at.Complete || slices.ContainsFunc(at.Applied, isJudged)) ||
+		slices.ContainsFunc(at.ListInEffect(), func(listed cluster.Reference) bool { return isMeant(listed.GroupKind(), listed.Ref) }) ||
+		slices.ContainsFunc(at.WaitsFor(), func(child *cluster.Owner) bool { return mayCover(child, isMeant, seen) })
 }

@@ -19,6 +19,12 @@ func TestIgnoredList(t *testing.T) {
 		"a child that does not wait": {files: withChild(""), level: lint.Warning},
 		"a child that waits":         {files: withChild(wait)},
 		"its own object":             {files: described(kustomization("demo", list, web))},
+		"a mistake in the namespace": {files: described(kustomization("demo", list, inNamespace("staging", web)))},
+		"a namesake of another owner": {
+			files: described(kustomization("demo", list, inNamespace("staging", web)), kustomization("other", "", web)), level: lint.Warning,
+		},
+		"a mistake in the group":      {files: described(kustomization("demo", wait+"healthChecks: [{kind: Widget, name: web, namespace: demo}]\n", object(widget, "web", "")))},
+		"a namesake in another group": {files: described(kustomization("demo", list, object("example.com/v1/Deployment", "web", ""))), level: lint.Warning},
 		"a build that is not all here": {
 			files: described(kustomization("demo", list)).With("apps/demo/kustomization.yaml", "resources: ['https://example.invalid/more.yaml']\n"),
 		},

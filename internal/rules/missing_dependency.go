@@ -1,8 +1,10 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/fluxhealth/flux-health/internal/cluster"
 	"github.com/fluxhealth/flux-health/internal/judge"
@@ -51,7 +53,7 @@ func (o owner) missing(wanted cluster.Reference) Finding {
 	if item.Text("namespace") == "" {
 		f.Detail = "With no namespace in the item, Flux looks in the dependant's own."
 	}
-	switch written := o.Cluster.Written(wanted.GroupKind(), wanted.Name); {
+	switch {
 	case meant != nil && meant.Kind != wanted.Kind:
 		f.Summary += fmt.Sprintf(", only %s", meant.Ref)
 		f.Detail, f.Fix = fmt.Sprintf("A %s can depend only on another %[1]s.", o.Kind), "remove the item, or depend on a "+o.Kind
@@ -59,13 +61,18 @@ func (o owner) missing(wanted cluster.Reference) Finding {
 			f.Fix = fmt.Sprintf("depend on %s, which applies it", meant.Parent.Ref)
 		}
 	case meant != nil:
-		value := map[string]string{"name": meant.Name, "namespace": meant.Namespace}[key]
-		f.Summary, f.Fix = fmt.Sprintf("%s; did you mean %s?", f.Summary, keyOf(meant.Ref)), fmt.Sprintf("write %s: %s", key, value)
-		if unsure == "" {
-			f.AllEdits = o.dependingOn(meant, o.edits(item.Set(key, value)))
+		fix, isConstant := adviseValue("write", key, meant.Object, meant.Parent)
+		f.Summary, f.Fix = fmt.Sprintf("%s; did you mean %s?", f.Summary, keyOf(meant.Ref)), fix
+		if key == "name" && meant.Namespace != wanted.Namespace {
+			f.Fix += ", and namespace: " + meant.Namespace
+		} else if unsure == "" && isConstant {
+			f.AllEdits = o.dependingOn(meant, o.edits(item.Set(key, meant.Object.Text("metadata", key))))
 		}
-	case len(written) > 0:
-		f.Detail = fmt.Sprintf("%s has one of that name, but this cluster does not include that file.", written[0].File())
+		if isRenamedFrom(meant.Object, wanted.Name) {
+			f.Detail = "The build renames the object, and leaves dependsOn as it is."
+		}
+	default:
+		f.Detail = cmp.Or(o.whereElse(wanted), f.Detail)
 	}
 	if unsure != "" {
 		f.hedge(fmt.Sprintf("It may come from elsewhere, as %s. If it does not, %s", unsure, f.Impact))
@@ -73,15 +80,41 @@ func (o owner) missing(wanted cluster.Reference) Finding {
 	return o.unlessSure(f)
 }
 
+// whereElse says what became of an object that has the name of a missing dependency, or returns "".
+func (o owner) whereElse(wanted cluster.Reference) string {
+	for _, other := range o.Cluster.Owners {
+		switch {
+		case other.Kind != wanted.Kind || other.Name != wanted.Name && !isRenamedFrom(other.Object, wanted.Name):
+		case other.Site != o.Site:
+			return fmt.Sprintf("%s is in another cluster, as a kubeConfig sets the two apart.", other.Ref)
+		default:
+			return fmt.Sprintf("The one of that name in %s is applied as %s.", other.At.File, keyOf(other.Ref))
+		}
+	}
+	if written := o.Cluster.Written(wanted.GroupKind(), wanted.Name); len(written) > 0 {
+		return written[0].File() + " has one of that name, but this cluster does not apply it."
+	}
+	return ""
+}
+
 // nearOwner returns the one owner that a reference only just misses, and the key that would have to change.
 func (o owner) nearOwner(wanted cluster.Reference) (*judge.Owner, string) {
 	others := lists.Keep(o.Cluster.Owners, func(other *judge.Owner) bool {
 		return other != o.Owner && other.Site == o.Site && !slices.ContainsFunc(o.DependsOn, func(d cluster.Dependency) bool { return d.On == other.Owner })
 	})
+	if strings.Contains(wanted.Name, "/") { // NAMESPACE/NAME, as Flux's messages have it
+		if i := slices.IndexFunc(others, func(other *judge.Owner) bool { return other.Kind == wanted.Kind && keyOf(other.Ref) == wanted.Name }); i >= 0 {
+			return others[i], "name"
+		}
+		return nil, "name"
+	}
 	if namesakes := lists.Keep(others, func(other *judge.Owner) bool { return other.Kind == wanted.Kind && other.Name == wanted.Name }); len(namesakes) == 1 {
 		return namesakes[0], "namespace"
 	}
 	neighbours := lists.Keep(others, func(other *judge.Owner) bool { return other.Kind == wanted.Kind && other.Namespace == wanted.Namespace })
+	if renamed := lists.Keep(neighbours, func(other *judge.Owner) bool { return isRenamedFrom(other.Object, wanted.Name) }); len(renamed) == 1 {
+		return renamed[0], "name"
+	}
 	if near := nearest.To(wanted.Name, lists.Map(neighbours, func(other *judge.Owner) string { return other.Name })); near.Typo {
 		return neighbours[slices.IndexFunc(neighbours, func(other *judge.Owner) bool { return other.Name == near.Word })], "name"
 	}

@@ -12,6 +12,11 @@ func TestMissingDependency(t *testing.T) {
 		return described(kustomization("database", "", objects...), kustomization("shop", "dependsOn:\n  - {"+item+"}\n"))
 	}
 	const template = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata:\n  name: {{ .Values.name }}\n"
+	const manifest = `"apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nspec: {timeout: 5m}"`
+	inValues := func(key string) testrepo.Files {
+		return depending("name: queue", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: v, namespace: demo}\ndata:\n  values.yaml: |\n    "+
+			"patches: [{patch: '[]'}, {"+key+": "+manifest+"}]\n")
+	}
 	checkRule(t, "missing-dependency", map[string]ruleCase{
 		"a typo":            {files: depending("name: databse"), level: lint.Error, at: "databse", says: "did you mean flux-system/database?"},
 		"another namespace": {files: depending("name: database, namespace: data"), level: lint.Error, at: "data}", says: "write namespace: flux-system"},
@@ -29,6 +34,18 @@ func TestMissingDependency(t *testing.T) {
 		"a chart of this repository":     {files: depending("name: queue").With("chart/Chart.yaml", "name: apps\n", "chart/templates/ks.yaml", template)},
 		"a chart's values": {
 			files: depending("name: queue", object(helmRelease, "raw", "values: {objects: [{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, spec: {}}]}")),
+		},
+		"a patch in a chart's values": {files: depending("name: queue", object(helmRelease, "flux", "values: {patches: [{patch: "+manifest+"}]}")), level: lint.Error},
+		"a patch in a ConfigMap":      {files: inValues("patch"), level: lint.Error},
+		"a manifest beside a patch":   {files: inValues("extra")},
+		"a namespace in the name":     {files: depending("name: flux-system/database"), level: lint.Error, says: "write name: database"},
+		"a name that the build changes": {
+			files: described(kustomization("shop", "namePrefix: prod-\n", object(helmRelease, "shop", "dependsOn: [{name: db}]"), object(helmRelease, "db", ""))),
+			level: lint.Error, says: "write name: prod-db",
+		},
+		"one that goes to another cluster": {
+			files: described(kustomization("edge", "kubeConfig: {secretRef: {name: edge}}\n", testrepo.Kustomization("queue", "./apps/shop", "")), kustomization("shop", on("queue"))),
+			level: lint.Error, says: "is in another cluster",
 		},
 		"a variable":  {files: depending("name: '${BASE}'")},
 		"it is there": {files: depending("name: database")},

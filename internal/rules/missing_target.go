@@ -36,13 +36,22 @@ func findMissingTargets(o owner) []Finding {
 	return findings
 }
 
+// removedGroup is the API group of which Kubernetes has served nothing since 1.22.
+const removedGroup = "extensions"
+
+// isRealKind reports a kind that is known to exist under that very group and spelling.
+func (o owner) isRealKind(kind schema.GroupKind) bool {
+	return flux.ScopeOf(kind) != flux.UnknownScope && kind.Group != removedGroup || len(o.Cluster.Objects(kind)) > 0 ||
+		slices.Contains(o.Cluster.Catalogue.InGroup(kind.Group), kind) || len(o.Cluster.Definitions(kind)) > 0
+}
+
 func (o owner) wrongKind(item cluster.Reference) *Finding {
 	kind := item.GroupKind()
-	if flux.ScopeOf(kind) != flux.UnknownScope || len(o.Cluster.Objects(kind)) > 0 || slices.Contains(o.Cluster.Catalogue.InGroup(kind.Group), kind) ||
-		len(o.Cluster.Definitions(kind)) > 0 {
+	if o.isRealKind(kind) {
 		return nil
 	}
-	known := slices.Concat(o.Cluster.Kinds(), flux.Kinds(), o.Cluster.Catalogue.Kinds())
+	served := lists.Without(flux.Kinds(), func(other schema.GroupKind) bool { return other.Group == removedGroup })
+	known := slices.Concat(o.Cluster.Kinds(), served, o.Cluster.Catalogue.Kinds())
 	slices.SortFunc(known, func(a, b schema.GroupKind) int { return strings.Compare(a.String(), b.String()) })
 	// A kind of which the cluster has an object by this name comes first, as the likeliest to be meant.
 	isHere := func(other schema.GroupKind) bool {
@@ -50,16 +59,24 @@ func (o owner) wrongKind(item cluster.Reference) *Finding {
 		return found
 	}
 	known = lists.PutFirst(slices.Compact(known), isHere)
-	isClosed := flux.ProjectOf(kind.Group) != ""
+	// The group of a CRD must have a dot in it.
+	isClosed := flux.ProjectOf(kind.Group) != "" || !strings.Contains(kind.Group, ".")
 	for _, other := range known {
 		if other.Group == kind.Group && (strings.EqualFold(other.Kind, kind.Kind) || (isClosed || isHere(other)) && nearest.To(kind.Kind, []string{other.Kind}).Typo) {
 			return o.misspeltKind(item, other)
 		}
 	}
-	for _, other := range known {
-		if strings.EqualFold(other.Kind, kind.Kind) && (isClosed || isNearGroup(kind.Group, other.Group) || isHere(other) && !o.Cluster.Catalogue.Has(kind)) {
-			return o.wrongGroup(item, other, isClosed || isNearGroup(kind.Group, other.Group) && isHere(other))
+	if !isClosed && o.Cluster.Catalogue.Has(kind) {
+		return nil // a family takes in the group
+	}
+	sameKind := lists.Keep(known, func(other schema.GroupKind) bool { return strings.EqualFold(other.Kind, kind.Kind) })
+	for _, other := range sameKind {
+		if isClosed || isMisspeltGroup(kind.Group, other.Group) {
+			return o.wrongGroup(item, other, isClosed || isHere(other))
 		}
+	}
+	if len(sameKind) > 0 && isHere(sameKind[0]) {
+		return o.onlyInOtherGroup(item, sameKind[0])
 	}
 	if !isClosed {
 		return nil
@@ -67,6 +84,24 @@ func (o owner) wrongKind(item cluster.Reference) *Finding {
 	f := o.wrongGroup(item, schema.GroupKind{}, kind.Group == "" || kind.Group == manifest.Deployment.Group)
 	f.Fix = "write the object's own apiVersion, as GROUP/VERSION"
 	return f
+}
+
+// isMisspeltGroup leaves out a group that adds to another, as azmonitoring.coreos.com and s3.aws.m.upbound.io do.
+func isMisspeltGroup(written, group string) bool {
+	return len(written) <= len(group)+1 && isNearGroup(written, group)
+}
+
+// onlyInOtherGroup is for a group whose kinds are not known, which may well have one of the same name.
+func (o owner) onlyInOtherGroup(item cluster.Reference, other schema.GroupKind) *Finding {
+	object, isHere := o.Cluster.Find(o.Target, other, item.Namespace, item.Name)
+	isOwner := other == manifest.HelmRelease || other == manifest.Kustomization // which no chart makes a twin of
+	if !isHere || !isOwner && (!o.Cluster.KnownInFull() || o.mayBeMade(item)) {
+		return nil
+	}
+	f, _ := o.onItem(listKey, item, "apiVersion")
+	f.Summary = fmt.Sprintf("this cluster's files have %s in %s, and not in %s", item.Ref, groupName(other.Group), item.GroupKind().Group)
+	f.Impact, f.Fix, f.tentative = o.timesOut(item.Ref), "write apiVersion: "+object.APIVersion(), true
+	return &f
 }
 
 func (o owner) misspeltKind(item cluster.Reference, meant schema.GroupKind) *Finding {
@@ -92,6 +127,8 @@ func (o owner) wrongGroup(item cluster.Reference, meant schema.GroupKind, isSure
 	switch {
 	case text.Text("apiVersion") == "":
 		f.Detail = "The item has no apiVersion, so Flux assumes apps/v1."
+	case item.GroupKind().Group == removedGroup:
+		f.Detail = "Kubernetes has served nothing in that group since 1.22."
 	case !strings.Contains(item.APIVersion, "/") && item.APIVersion != "v1":
 		f.Detail = fmt.Sprintf("With no slash in it, Flux takes %s for a version of the core group.", item.APIVersion)
 	}
@@ -145,23 +182,14 @@ func (o owner) wrongScope(item cluster.Reference) *Finding {
 		f.Detail = "Flux fills in none, not even from targetNamespace."
 		f.Impact = fmt.Sprintf("Every health check ends at once with an error, which %s.", o.fallout(cluster.Failure{Object: item.Ref}))
 		if meant := o.namesakes(item); len(meant) == 1 && isSure {
-			f.Fix = "add namespace: " + meant[0].Namespace
-			o.correctItem(&f, item, text, "namespace", meant[0].Namespace)
+			var isConstant bool
+			if f.Fix, isConstant = adviseValue("add", "namespace", meant[0].Object, meant[0].AppliedBy); isConstant {
+				o.correctItem(&f, item, text, "namespace", meant[0].Namespace())
+			}
 		}
 		return &f
 	}
 	return nil
-}
-
-// namesakes lists the objects of an item's kind and name, in any namespace: the owner's own, or else the cluster's.
-func (o owner) namesakes(item cluster.Reference) []manifest.Ref {
-	all := lists.Keep(o.Cluster.Objects(item.GroupKind()), func(object cluster.Object) bool {
-		return object.Site == o.Target && object.Name() == item.Name && object.Namespace() != "" && !manifest.IsPlaceholder(object.Namespace())
-	})
-	if own := lists.Keep(all, func(object cluster.Object) bool { return object.AppliedBy == o.walked() }); len(own) > 0 {
-		all = own
-	}
-	return lists.Distinct(lists.Map(all, cluster.Object.Ref))
 }
 
 func (o owner) wildcardName(item cluster.Reference) *Finding {
@@ -183,30 +211,36 @@ func (o owner) absentTarget(item cluster.Reference) *Finding {
 	if scope, _ := o.scopeOf(kind); scope == shapes.ClusterScoped && len(o.namesakes(item)) > 0 {
 		return nil
 	}
-	meant, key := o.nearTarget(item)
+	var meant cluster.Object
+	var like likeness
 	unsure := o.whyUnsureOfAbsence(item, o.Target)
 	if flux.ProjectOf(kind.Group) != flux.Flux {
-		if meant = o.onlyCandidate(item); meant.Name == "" || unsure != "" {
+		if meant, like = o.ownCandidate(item); like == unlike || unsure != "" {
 			return nil
 		}
-		if key = "name"; meant.Name == item.Name {
-			key = "namespace"
-		}
-	} else if isMadeByFlux(item) {
+	} else if o.isMadeByFlux(item) {
 		return nil
+	} else if near, found := o.nearTarget(item); found {
+		meant, like = near, nearMiss
+	}
+	key := "name"
+	if like != unlike && meant.Name() == item.Name {
+		key = "namespace"
 	}
 	f, text := o.onItem(listKey, item, key)
-	if unsure != "" && meant.Name == "" {
+	if unsure != "" && like == unlike {
 		skipped := notAnalysed(text.At, fmt.Sprintf("%s is not in this cluster's files, and may come from elsewhere, as %s", item.Ref, unsure))
 		skipped.places, skipped.About = f.places, "unseen target"
 		return &skipped
 	}
 	f.Summary, f.Impact, f.Fix = fmt.Sprintf("this cluster has no %s", item.Ref), o.timesOut(item.Ref), "remove the item, or apply the object"
-	if meant.Name != "" {
-		value := map[string]string{"name": meant.Name, "namespace": meant.Namespace}[key]
-		f.Summary, f.Fix = fmt.Sprintf("%s; did you mean %s?", f.Summary, keyOf(meant)), fmt.Sprintf("write %s: %s", key, value)
-		if meant.Name == item.Name || meant.Namespace == item.Namespace {
-			o.correctItem(&f, item, text, key, value)
+	if like != unlike {
+		fix, isConstant := adviseValue("write", key, meant.Object, meant.AppliedBy)
+		f.Summary, f.Fix = fmt.Sprintf("%s; did you mean %s?", f.Summary, keyOf(meant.Ref())), fix
+		if key == "name" && meant.Namespace() != item.Namespace {
+			f.Fix += ", and namespace: " + meant.Namespace()
+		} else if isConstant && like == nearMiss {
+			o.correctItem(&f, item, text, key, meant.Text("metadata", key))
 		}
 	}
 	if f.Detail = "With prune: false, an object left from an earlier commit would still pass."; unsure != "" {
@@ -214,48 +248,4 @@ func (o owner) absentTarget(item cluster.Reference) *Finding {
 		f.AllEdits = nil
 	}
 	return &f
-}
-
-// isMadeByFlux reports an object that a controller or the bootstrap makes, with no manifest.
-func isMadeByFlux(item cluster.Reference) bool {
-	return item.Kind == "HelmChart" || item.Kind == "ExternalArtifact" || item.Name == "flux-system" || item.Name == item.Namespace && item.Kind == "GitRepository"
-}
-
-// nearTarget returns the one object that an item only just misses, and the key that would have to change.
-func (o owner) nearTarget(item cluster.Reference) (manifest.Ref, string) {
-	if meant := o.namesakes(item); len(meant) == 1 {
-		return meant[0], "namespace"
-	}
-	var names []string
-	for _, object := range o.Cluster.Objects(item.GroupKind()) {
-		if object.Site == o.Target && object.Namespace() == item.Namespace {
-			names = append(names, object.Name())
-		}
-	}
-	if near := nearest.To(item.Name, names); near.Typo {
-		return manifest.Ref{Kind: item.Kind, Namespace: item.Namespace, Name: near.Word}, "name"
-	}
-	return manifest.Ref{}, "name"
-}
-
-// onlyCandidate is for a kind that a chart or an operator may make. It returns the owner's own unlisted object
-// of that kind, but only where nothing is there to make another.
-func (o owner) onlyCandidate(item cluster.Reference) manifest.Ref {
-	for _, kind := range o.Cluster.Kinds() {
-		mayMake := kind == manifest.HelmRelease || kind != item.GroupKind() && flux.ProjectOf(kind.Group) == ""
-		if mayMake && slices.ContainsFunc(o.Cluster.Objects(kind), func(object cluster.Object) bool {
-			return object.AppliedBy == o.walked() || object.Namespace() == "" || item.Namespace == "" ||
-				object.Namespace() == item.Namespace || object.Text("spec", "targetNamespace") == item.Namespace
-		}) {
-			return manifest.Ref{}
-		}
-	}
-	unlisted := lists.Keep(o.Applied, func(object *manifest.Object) bool {
-		return object.Kind() == item.GroupKind() && (object.Name() == item.Name || object.Namespace() == item.Namespace) &&
-			!slices.ContainsFunc(o.Listed, func(listed cluster.Reference) bool { return listed.Ref == object.Ref() })
-	})
-	if len(unlisted) != 1 || strings.HasPrefix(item.Namespace, "kube-") || item.Namespace == "flux-system" && flux.ProjectOf(item.GroupKind().Group) != "" {
-		return manifest.Ref{}
-	}
-	return unlisted[0].Ref()
 }

@@ -1,8 +1,8 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -114,17 +114,49 @@ func (o owner) storageClassOf(claim *manifest.Object) *manifest.Object {
 	return nil
 }
 
-// mayUse errs toward yes: a chart or a StatefulSet can use a claim whose name its manifest does not hold.
+// mayUse errs toward yes: a chart or an operator can use a claim whose name its manifest does not hold.
 func (o owner) mayUse(object cluster.Object, claim judge.Target) bool {
-	kind := object.Kind()
-	namespace := cmp.Or(object.Text("spec", "targetNamespace"), object.Namespace())
-	switch {
-	case kind == kindClaim || kind != manifest.HelmRelease && flux.ProjectOf(kind.Group) != "" && flux.ProjectOf(kind.Group) != flux.Kubernetes:
-		return false
-	case namespace != claim.Namespace && namespace != "" && claim.Namespace != "" && kind.Kind != "PersistentVolume":
-		return false
-	case kind == manifest.HelmRelease || kind.Kind == "StatefulSet" && strings.Contains(claim.Name, object.Name()):
-		return true
+	switch project := flux.ProjectOf(object.Kind().Group); {
+	case object.Kind() == manifest.HelmRelease:
+		return o.mayReach(object, claim.Namespace)
+	case project == flux.Kubernetes:
+		return refersToClaim(object.Object, claim.Ref)
+	case project == "":
+		return mayMountClaim(object.Object, claim.Name) && o.mayReach(object, claim.Namespace)
 	}
-	return kind.Kind != "Service" && yamldoc.Any(object.Get("spec"), func(node *yaml.Node) bool { return node.Value == claim.Name })
+	return false
+}
+
+// mayShareName lets a name that is not known match any.
+func mayShareName(a, b string) bool {
+	return a != "" && b != "" && (a == b || manifest.IsPlaceholder(a+b))
+}
+
+// refersToClaim is for Kubernetes' own kinds, which have three ways: a Pod's volume, a claim template and a volume's claimRef.
+func refersToClaim(object *manifest.Object, claim manifest.Ref) bool {
+	if object.Kind().Kind == "PersistentVolume" {
+		return mayShareName(object.Text("spec", "claimRef", "name"), claim.Name) && mayShareNamespace(object.Text("spec", "claimRef", "namespace"), claim.Namespace)
+	}
+	// A StatefulSet's claims are called TEMPLATE-SET-ORDINAL.
+	isOfSet := object.Kind().Kind == "StatefulSet" && (strings.Contains(claim.Name, "-"+object.Name()+"-") || manifest.IsPlaceholder(object.Name()+claim.Name))
+	return mayShareNamespace(object.Namespace(), claim.Namespace) && (isOfSet ||
+		yamldoc.Any(object.Get("spec"), func(node *yaml.Node) bool {
+			return mayShareName(yamldoc.String(node, "claimName"), claim.Name) || manifest.IsPlaceholder(yamldoc.String(node, "volumes"))
+		}))
+}
+
+// storageWord matches the keys under which custom resources speak of storage.
+var storageWord = regexp.MustCompile(`(?i)claim|pvc|volume|storage|persist|disk|mount|existing`)
+
+// mayMountClaim is for a custom resource. It takes the claim's name in a setting about storage, or any such setting
+// where the claim is named after the resource.
+func mayMountClaim(object *manifest.Object, claim string) bool {
+	isNamedAfter := hasWords(claim, object.Name())
+	isClaim := func(node *yaml.Node) bool { return isNamedAfter || mayShareName(node.Value, claim) }
+	return yamldoc.Any(object.Node(), func(node *yaml.Node) bool {
+		return storageWord.MatchString(yamldoc.String(node, "kind")) && yamldoc.Any(node, isClaim) ||
+			slices.ContainsFunc(yamldoc.Pairs(node), func(pair yamldoc.Pair) bool {
+				return storageWord.MatchString(pair.Key.Value) && yamldoc.Any(pair.Value, isClaim)
+			})
+	})
 }

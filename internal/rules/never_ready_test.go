@@ -35,3 +35,31 @@ func TestNeverReady(t *testing.T) {
 		"a suspended release": {files: described(kustomization("base", wait, object(helmRelease, "shop", "suspend: true")))},
 	})
 }
+
+func TestWhatMayUseAClaim(t *testing.T) {
+	const class = "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nvolumeBindingMode: WaitForFirstConsumer\nmetadata: {name: local}\n"
+	beside := func(claim, other string) testrepo.Files {
+		return described(kustomization("base", wait+"postBuild: {substituteFrom: [{kind: Secret, name: unseen}]}\n",
+			class, object("v1/PersistentVolumeClaim", claim, "storageClassName: local"), other))
+	}
+	mounting := func(claim string) string {
+		return object(deployment, "web", "template: {spec: {volumes: [{name: a, persistentVolumeClaim: {claimName: '"+claim+"'}}]}}")
+	}
+	checkRule(t, "never-ready", map[string]ruleCase{
+		"a variable claimName":       {files: beside("data", mounting("${CLAIM}"))},
+		"a variable claim":           {files: beside("'${CLAIM}'", mounting("data"))},
+		"a variable targetNamespace": {files: beside("data", object(helmRelease, "shop", "targetNamespace: '${NS}'"))},
+		"a chart that reaches over":  {files: beside("data", inNamespace("sys", object(helmRelease, "shop", "values: {namespaceOverride: demo}")))},
+		"a StatefulSet":              {files: beside("data-db-0", object("apps/v1/StatefulSet", "db", "volumeClaimTemplates: [{metadata: {name: data}}]"))},
+		"a volume that is reserved":  {files: beside("data", "apiVersion: v1\nkind: PersistentVolume\nmetadata: {name: a}\nspec: {claimRef: {name: data, namespace: demo}}\n")},
+		"a resource that names it":   {files: beside("data", object(widget, "a", "sourcePVC: data"))},
+		"a resource that refers":     {files: beside("data", object(widget, "a", "from: {kind: PersistentVolumeClaim, name: data}"))},
+		"a resource's own claim":     {files: beside("db-1", object(widget, "db", "storage: {size: 1Gi}"))},
+
+		"another claim":     {files: beside("data", mounting("cache")), level: lint.Warning},
+		"a chart elsewhere": {files: beside("data", inNamespace("sys", object(helmRelease, "shop", "values: {existingClaim: data}"))), level: lint.Warning},
+		"a backend":         {files: beside("data", object("networking.k8s.io/v1/Ingress", "a", "defaultBackend: {service: {name: data}}")), level: lint.Warning},
+		"a label":           {files: beside("data", object(deployment, "web", "selector: {matchLabels: {app: data}}")), level: lint.Warning},
+		"a resource's key":  {files: beside("data", object(widget, "data", "extract: {key: data}")), level: lint.Warning},
+	})
+}
