@@ -188,7 +188,7 @@ func TestUnknownKindPointsToImport(t *testing.T) {
 		if nearest == "" {
 			assert.NotContains(t, err.Error(), "nearest")
 		} else {
-			assert.ErrorContains(t, err, "the nearest kind is "+nearest+". ")
+			require.ErrorContains(t, err, "the nearest kind is "+nearest+". ")
 		}
 	}
 	for _, name := range []string{"queues.sqs.aws.upbound.io", "Object"} {
