@@ -172,7 +172,7 @@ func (e entry) misspeltGroup() []Finding {
 		return nil
 	}
 	for _, kind := range e.owner.Cluster.Catalogue.Kinds() {
-		if kind.Kind == e.GroupKind.Kind && isNearGroup(e.GroupKind.Group, kind.Group) && len(e.owner.Cluster.Objects(e.GroupKind)) == 0 {
+		if kind.Kind == e.GroupKind.Kind && isMisspeltGroup(e.GroupKind.Group, kind.Group) && len(e.owner.Cluster.Objects(e.GroupKind)) == 0 {
 			return []Finding{{
 				Range: valueSpan(e.Item.Field("apiVersion")), About: e.about(), Severity: Warning, tentative: true,
 				Summary: fmt.Sprintf("the entry's group %s looks like a typo of %s", e.GroupKind.Group, kind.Group),

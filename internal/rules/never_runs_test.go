@@ -38,6 +38,9 @@ func TestNeverRuns(t *testing.T) {
 			files: testrepo.Demo("", testrepo.Release("app")+testrepo.Indent(2, "healthCheckExprs:\n"+testrepo.Entry("external-secret.io/v1/ExternalSecret", current))),
 			level: lint.Warning, says: "typo of external-secrets.io",
 		},
+		"a group that adds to a known one": {
+			files: testrepo.Demo("", testrepo.Release("app")+testrepo.Indent(2, "healthCheckExprs:\n"+testrepo.Entry("azmonitoring.coreos.com/v1/Prometheus", current))),
+		},
 		"disabled on install only":     {files: release("install: {disableWait: true}\n")},
 		"a Job under an account":       {files: testrepo.Demo("wait: true\nserviceAccountName: ci\n"+job, testrepo.Object("batch/v1/Job", ""))},
 		"listed":                       {files: testrepo.Demo(listed+block, testrepo.Release("app"))},
