@@ -67,7 +67,7 @@ func (u textUsers) add(o owner) {
 		u.of[text][user] = u.of[text][user] || hasEffect
 	}
 	use(sharedText{at: o.At}, o.user(), true)
-	if o.lacks(flux.HealthCheckExprs) {
+	if o.Lacks(flux.HealthCheckExprs) {
 		u.takesNoEntry[o.At] = true
 	}
 	for _, kind := range lists.Distinct(slices.Concat(o.WaitedKinds(), lists.Map(o.Applied, (*manifest.Object).Kind))) {

@@ -57,13 +57,11 @@ func (o owner) invalidBlock() []Finding {
 	case len(o.walked().Entries) == 0:
 	case strings.HasPrefix(o.Object.APIVersion(), current+"beta"):
 		findings = append(findings, o.refusal(point(o.Block), o.Object.APIVersion()+" has no "+key, "use apiVersion: "+current, nil))
-	case o.lacks(feature):
+	case o.Lacks(feature):
 		findings = append(findings, o.tooOld(point(o.Block), fmt.Sprintf("a %s has no %s", o.Kind, key), feature, "remove the block"))
 	}
 	return findings
 }
-
-func (o owner) lacks(feature flux.Feature) bool { return o.Lacks(feature) }
 
 func (o owner) tooOld(at Range, what string, feature flux.Feature, otherwise string) Finding {
 	since := feature.Since().Short()
@@ -123,7 +121,7 @@ func (o owner) invalidList() []Finding {
 }
 
 func findUnsupportedReadyExpr(e entry) []Finding {
-	if e.owner.Object.Kind() == manifest.ResourceSet || !e.owner.lacks(flux.ReadyExpr) {
+	if e.owner.Object.Kind() == manifest.ResourceSet || !e.owner.Lacks(flux.ReadyExpr) {
 		return nil
 	}
 	return []Finding{e.owner.tooOld(keySpan(e.Dependency.ReadyExpr), "dependsOn has no readyExpr", flux.ReadyExpr, "remove it")}
@@ -131,7 +129,7 @@ func findUnsupportedReadyExpr(e entry) []Finding {
 
 func findInvalidEntry(e entry) []Finding {
 	findings := e.invalidKeys()
-	if findings == nil && e.Item.Field("kind") == nil && e.owner.lacks(flux.OptionalKind) {
+	if findings == nil && e.Item.Field("kind") == nil && e.owner.Lacks(flux.OptionalKind) {
 		findings = append(findings, e.owner.tooOld(point(e.At), "an entry needs a kind", flux.OptionalKind, "add kind"))
 	}
 	for i := range findings {
@@ -190,7 +188,7 @@ func (e entry) duplicate() []Finding {
 		Detail:  fmt.Sprintf("Flux matches on group and kind, and ignores the version. The first is at %s:%d.", first.At.File, first.At.Line),
 		Fix:     "keep one of the two",
 	}
-	if e.owner.lacks(flux.DuplicateEntryStalls) {
+	if e.owner.Lacks(flux.DuplicateEntryStalls) {
 		f.Severity = Warning
 		f.Impact = fmt.Sprintf("%s uses only the first. From Flux %s on, the second stalls %s.", e.owner.runs(), flux.DuplicateEntryStalls.Since().Short(), e.owner.Ref)
 	}

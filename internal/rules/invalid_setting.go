@@ -42,7 +42,7 @@ func (o owner) settingsTooNew() []Finding {
 	if o.Release != nil {
 		path, feature = []string{"spec", "waitStrategy"}, flux.HelmHealthCheckExprs
 	}
-	if o.Object.Value(path...) == nil || !o.lacks(feature) {
+	if o.Object.Value(path...) == nil || !o.Lacks(feature) {
 		return nil
 	}
 	what := fmt.Sprintf("a %s has no %s", o.Kind, strings.Join(path[1:], "."))

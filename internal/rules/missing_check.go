@@ -126,13 +126,16 @@ func inOneLine(pairs [][2]string) string {
 
 // letGo lists those who go on once the owner is Ready: its dependants, and those of the owners that wait for it.
 func (o owner) letGo() []*cluster.Owner {
-	var all []*cluster.Owner
+	return lists.Distinct(slices.Concat(lists.Map(o.withWaiters(), func(one *cluster.Owner) []*cluster.Owner { return one.Dependants })...))
+}
+
+// withWaiters lists the owner, those that wait for it, and those that wait for them.
+func (o owner) withWaiters() []*cluster.Owner {
 	reached := []*cluster.Owner{o.walked()}
 	for i := 0; i < len(reached); i++ {
-		all = append(all, reached[i].Dependants...)
 		reached = append(reached, lists.Without(reached[i].Waiters, func(waiter *cluster.Owner) bool { return slices.Contains(reached, waiter) })...)
 	}
-	return lists.Distinct(all)
+	return reached
 }
 
 func (o owner) describeMisreading(f *Finding, k *judge.Kind, rows []judge.Row, letGo []*cluster.Owner) {
@@ -163,7 +166,7 @@ func (o owner) describeMisreading(f *Finding, k *judge.Kind, rows []judge.Row, l
 }
 
 func (o owner) takesEntries() bool {
-	return !o.lacks(flux.HealthCheckExprs) && !strings.Contains(o.Object.APIVersion(), "beta")
+	return !o.Lacks(flux.HealthCheckExprs) && !strings.Contains(o.Object.APIVersion(), "beta")
 }
 
 func (o owner) offerEntry(f *Finding, k *judge.Kind) {

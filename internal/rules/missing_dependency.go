@@ -131,11 +131,7 @@ func (o owner) dependingOn(meant *judge.Owner, edits []Edit) []Edit {
 		return nil
 	}
 	for _, other := range o.Cluster.Owners {
-		above := other.Owner
-		for above != meant.Owner && above.Parent != nil && slices.Contains(above.Parent.WaitsFor(), above) {
-			above = above.Parent
-		}
-		if above != meant.Owner || len(owner{other}.letGo()) > 0 {
+		if !slices.Contains(owner{other}.withWaiters(), meant.Owner) || len(owner{other}.letGo()) > 0 {
 			continue
 		}
 		for _, f := range findMissingChecks(owner{other}) {

@@ -3,7 +3,11 @@ package rules_test
 import (
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/fluxhealth/flux-health/internal/testrepo"
+	"github.com/fluxhealth/flux-health/internal/testrepo/linted"
 	"github.com/fluxhealth/flux-health/lint"
 )
 
@@ -50,4 +54,17 @@ func TestMissingDependency(t *testing.T) {
 		"a variable":  {files: depending("name: '${BASE}'")},
 		"it is there": {files: depending("name: database")},
 	})
+}
+
+func TestACorrectedDependencyBringsTheEntriesOfWhatItWaitsFor(t *testing.T) {
+	files := described(
+		kustomization("keys", wait, object("bitnami.com/v1alpha1/SealedSecret", "keys", "")),
+		kustomization("database", "healthChecks: [{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, name: keys, namespace: flux-system}]\n"),
+		kustomization("shop", on("databse")),
+	)
+	found := linted.OfRule(linted.Run(t, files, lint.Options{}), "missing-dependency")
+	require.Len(t, found, 1)
+	require.Len(t, found[0].AllEdits, 2)
+	assert.Equal(t, "database", found[0].AllEdits[0].Text)
+	assert.Contains(t, found[0].AllEdits[1].Text, "kind: SealedSecret")
 }

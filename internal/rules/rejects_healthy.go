@@ -119,7 +119,7 @@ func (e entry) waitsOnDegraded() []Finding {
 
 // cannotReadGeneration reports a kind whose observedGeneration is no integer, on which an older Flux errors before it runs any clause.
 func (o owner) cannotReadGeneration(k *judge.Kind) bool {
-	return o.lacks(flux.LenientObservedGeneration) && k.Showing(func(row judge.Row) bool { return suggest.HasTextGeneration(row.Shape) }) != nil
+	return o.Lacks(flux.LenientObservedGeneration) && k.Showing(func(row judge.Row) bool { return suggest.HasTextGeneration(row.Shape) }) != nil
 }
 
 func (o owner) upgradeForGeneration(k *judge.Kind) (detail, fix string) {
