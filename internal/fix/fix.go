@@ -135,6 +135,8 @@ func (r *run) proposals() []proposal {
 		return len(r.editsOf(f)) > 0 && r.refused[identify(f)] == "" && !slices.ContainsFunc(r.editsOf(f), isBarred)
 	})
 	same := lists.GroupBy(open, func(f lint.Finding) string { return fmt.Sprint(r.editsOf(f)) })
+	// One that more clusters share goes first, as another may leave some of them with no need of it.
+	slices.SortStableFunc(same, func(a, b []lint.Finding) int { return len(b) - len(a) })
 	return lists.Map(same, func(findings []lint.Finding) proposal { return proposal{r.editsOf(findings[0]), findings} })
 }
 
@@ -149,8 +151,8 @@ func (r *run) advance(proposals []proposal) error {
 	if err != nil {
 		return err
 	}
-	named := r.named(made)
-	harmed, digest := harms(r.report, after, named), tree.digest()
+	named, begun := r.named(made)
+	harmed, digest := harms(r.report, after, named, begun), tree.digest()
 	if len(harmed) == 0 && r.visited[digest] {
 		harmed[owner{}] = "undo another fix"
 	}
@@ -207,17 +209,21 @@ func (r *run) refuse(proposals []proposal, harm string) {
 	}
 }
 
-// named lists the findings whose edits are all among those made. Some may be outside what is wanted, where text is shared.
-func (r *run) named(made []proposal) []lint.Finding {
+// named lists the findings whose edits are all among those made, and those with any.
+// Some may be outside what is wanted, where text is shared.
+func (r *run) named(made []proposal) (whole, begun []lint.Finding) {
 	isMade := map[lint.Edit]bool{}
 	for _, p := range made {
 		for _, edit := range p.edits {
 			isMade[edit] = true
 		}
 	}
-	return lists.Keep(r.report.Findings, func(f lint.Finding) bool {
-		return len(r.editsOf(f)) > 0 && !slices.ContainsFunc(r.editsOf(f), func(edit lint.Edit) bool { return !isMade[edit] })
+	begun = lists.Keep(r.report.Findings, func(f lint.Finding) bool {
+		return slices.ContainsFunc(r.editsOf(f), func(edit lint.Edit) bool { return isMade[edit] })
 	})
+	return lists.Without(begun, func(f lint.Finding) bool {
+		return slices.ContainsFunc(r.editsOf(f), func(edit lint.Edit) bool { return !isMade[edit] })
+	}), begun
 }
 
 // keep takes a tree that is borne out. A finding that offered edits is fixed once it is gone or less grave, whichever edits did that.

@@ -41,12 +41,17 @@ func byIdentity(findings []lint.Finding) map[identity][]lint.Finding {
 type comparison struct {
 	before, after *lint.Report
 	named         map[owner][]lint.Finding
-	harmed        map[owner]string
+	// asked holds the owners that asked for some edit which was made. Their other edits may follow in the next step.
+	asked  map[owner]bool
+	harmed map[owner]string
 }
 
 // harms returns the owners for which the edits of the named findings did less or more than those findings say, each with what they did.
-func harms(before, after *lint.Report, named []lint.Finding) map[owner]string {
-	c := comparison{before, after, map[owner][]lint.Finding{}, map[owner]string{}}
+func harms(before, after *lint.Report, named, begun []lint.Finding) map[owner]string {
+	c := comparison{before, after, map[owner][]lint.Finding{}, map[owner]bool{}, map[owner]string{}}
+	for _, f := range begun {
+		c.asked[ownerOf(f)] = true
+	}
 	for _, f := range named {
 		c.named[ownerOf(f)] = append(c.named[ownerOf(f)], f)
 	}
@@ -146,7 +151,7 @@ func (c comparison) compareWaits() {
 		o := owner{old.Owner, old.File, old.Cluster}
 		if !slices.ContainsFunc(now[o], func(wait lint.Wait) bool {
 			isSame := wait.Timeout == old.Timeout && slices.Equal(wait.Listed, old.Listed) && slices.Equal(wait.DependsOn, old.DependsOn)
-			return wait.All == old.All && len(wait.Listed) == len(old.Listed) && (isSame || c.named[o] != nil)
+			return wait.All == old.All && len(wait.Listed) == len(old.Listed) && (isSame || c.asked[o])
 		}) {
 			c.harm(o, "change the wait")
 		}

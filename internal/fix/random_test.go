@@ -175,8 +175,7 @@ func randomRepository(seed uint64) testrepo.Files {
 		}
 		files[dir+"/kustomization.yaml"] = testrepo.Listing("Kustomization", "flux-system/gotk-sync.yaml", "operator.yaml", "../../base") + "patches:\n" + patches
 		files[dir+"/flux-system/gotk-sync.yaml"] = bootstrap(dir)
-		files[dir+"/operator.yaml"] = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: operator, namespace: demo}\n" +
-			"spec: {template: {spec: {containers: [{name: operator, image: 'ghcr.io/external-secrets/external-secrets:" + g.oneOf("v0.17.0", "v2.11.0") + "'}]}}}\n"
+		files[dir+"/operator.yaml"] = secretsOperator(g.oneOf("v0.17.0", "v2.11.0"))
 	}
 	if g.IntN(5) == 0 {
 		for name, text := range files {
@@ -184,6 +183,11 @@ func randomRepository(seed uint64) testrepo.Files {
 		}
 	}
 	return files
+}
+
+func secretsOperator(version string) string {
+	return "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: operator, namespace: demo}\n" +
+		"spec: {template: {spec: {containers: [{name: operator, image: 'ghcr.io/external-secrets/external-secrets:" + version + "'}]}}}\n"
 }
 
 func bootstrap(dir string) string {

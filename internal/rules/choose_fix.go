@@ -132,6 +132,8 @@ func (ch *chooser) edits(findings []Finding) map[findingKey][]Edit {
 // fixAll goes on until no finding has a rewrite that holds.
 func (ch *chooser) fixAll(at trial) (trial, []step) {
 	var steps []step
+	// A current that rejects healthy objects hides what a rewrite of failed would cost, so it goes first.
+	at.findings = lists.PutFirst(at.findings, func(f Finding) bool { return f.Rule == rejectsHealthy.Name })
 	for i := 0; i < len(at.findings); i++ {
 		at.touched, at.lengthened = nil, false
 		next, holds := ch.fix(at, at.findings[i], at.findings, at.findings[i].Rule)

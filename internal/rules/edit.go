@@ -110,11 +110,25 @@ func (edit Edit) byAnyUser() Edit {
 
 // dropContested takes the edits from each finding that would change some text for a user who did not ask for that very edit.
 func (u textUsers) dropContested(findings []Finding) {
+	for _, f := range findings {
+		if f.corrected != nil {
+			u.wake(f.AllEdits)
+		}
+	}
 	u.dropAmong(findings, func(f *Finding) *[]Edit { return &f.Edits })
 	u.dropAmong(findings, func(f *Finding) *[]Edit { return &f.AllEdits })
 	for i, f := range findings {
 		if f.AllEdits == nil {
 			findings[i].AllEdits = f.Edits
+		}
+	}
+}
+
+// wake gives a say to the idle entries that a corrected item would make run.
+func (u textUsers) wake(edits []Edit) {
+	for _, edit := range edits {
+		if _, isUser := u.of[edit.changes][edit.user]; isUser {
+			u.of[edit.changes][edit.user] = true
 		}
 	}
 }

@@ -61,8 +61,12 @@ func adoptEdits(item *Finding, findings, after []Finding) {
 		if item.Edits != nil {
 			f.Edits = after[at].Edits
 		}
-		if item.AllEdits != nil {
-			f.AllEdits = after[at].AllEdits
+		switch woken := after[at]; {
+		case item.AllEdits == nil:
+		case f.Edits != nil && woken.Edits == nil && woken.AllEdits == nil:
+			item.AllEdits = nil // --fix-all makes the certain fix too, and the two do not go together
+		default:
+			f.AllEdits = woken.AllEdits
 		}
 	}
 }
