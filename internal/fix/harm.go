@@ -80,7 +80,8 @@ func (c comparison) compareFindings(named []lint.Finding) {
 	for _, f := range c.after.Findings {
 		wasThere := slices.ContainsFunc(old[identify(f)], func(known lint.Finding) bool { return known.Severity.AtLeast(f.Severity) })
 		wasHidden := slices.ContainsFunc(c.named[ownerOf(f)], func(fixed lint.Finding) bool {
-			return rules.MayUncover(fixed.Rule, f.Rule, rules.Severity(f.Severity))
+			isOnOtherKind := fixed.Kind.Kind != "" && f.Kind.Kind != "" && !strings.EqualFold(fixed.Kind.Kind, f.Kind.Kind)
+			return rules.MayUncover(fixed.Rule, f.Rule, rules.Severity(f.Severity)) && (f.Severity == lint.Note || !isOnOtherKind)
 		})
 		if !wasThere && !wasHidden && !rules.ComparesOwners(f.Rule, rules.Severity(f.Severity)) {
 			c.harm(ownerOf(f), "bring "+f.Rule)

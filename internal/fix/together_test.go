@@ -49,6 +49,13 @@ func TestFixesThatBearOnEachOther(t *testing.T) {
 				append(plain(secret), secretsOperator("v0.17.0")), append(plain(secret), secretsOperator("v2.11.0")),
 			), nil,
 		},
+		"the same, behind a typo": {
+			inTwoClusters(
+				demo("healthChecks: [{apiVersion: external-secrets.io/v1, kind: externalsecret, name: demo, namespace: demo}]\n"+
+					"healthCheckExprs:\n"+testrepo.Entry(secret, "failed: self."+broad, current)),
+				append(plain(secret), secretsOperator("v0.17.0")), append(plain(secret), secretsOperator("v2.11.0")),
+			), []string{"missing-target", "missing-target"},
+		},
 		"an item would wake an entry whose typo hides more": {
 			testrepo.Demo("healthChecks: [{kind: MariaDB, name: demo}]\nhealthCheckExprs:\n"+
 				testrepo.Entry(mariadb, "current: status.conditions.exsts(c, c.reason != 'SecretUnsynced')"), plain(mariadb)...),

@@ -111,7 +111,7 @@ func (edit Edit) byAnyUser() Edit {
 // dropContested takes the edits from each finding that would change some text for a user who did not ask for that very edit.
 func (u textUsers) dropContested(findings []Finding) {
 	for _, f := range findings {
-		if f.corrected != nil {
+		if f.corrected != nil || f.woken {
 			u.wake(f.AllEdits)
 		}
 	}

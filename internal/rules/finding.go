@@ -68,6 +68,8 @@ type Finding struct {
 	rewrites []rewrite
 	// corrected is the item of healthChecks as AllEdits would leave it.
 	corrected *cluster.Reference
+	// woken marks one on an idle entry whose edits are those that it needs once a corrected item makes it run.
+	woken bool
 	// places are where a comment suppresses it, and postponed the findings that wait behind it.
 	places    []Range
 	postponed []Finding

@@ -61,12 +61,12 @@ func adoptEdits(item *Finding, findings, after []Finding) {
 		if item.Edits != nil {
 			f.Edits = after[at].Edits
 		}
-		switch woken := after[at]; {
+		switch running := after[at]; {
 		case item.AllEdits == nil:
-		case f.Edits != nil && woken.Edits == nil && woken.AllEdits == nil:
+		case f.Edits != nil && running.Edits == nil && running.AllEdits == nil:
 			item.AllEdits = nil // --fix-all makes the certain fix too, and the two do not go together
 		default:
-			f.AllEdits = woken.AllEdits
+			f.AllEdits, f.woken = running.AllEdits, true
 		}
 	}
 }
