@@ -96,15 +96,7 @@ func (x *exporter) addCluster(c *judge.Cluster) {
 
 // asksAbout reports an owner that the asked paths hold or shape, or whose Flux release or operators they name.
 func (x *exporter) asksAbout(o *judge.Owner) bool {
-	files := append(o.Causes(), o.At.File, o.Cluster.Flux.From)
-	kinds := o.Defaults()
-	for _, e := range o.AllExpressions() {
-		kinds = slices.Concat(kinds, e.Kinds)
-	}
-	for _, k := range kinds {
-		files = append(files, k.VersionFile)
-	}
-	return slices.ContainsFunc(files, func(file string) bool { return file != "" && x.options.Asks(file) })
+	return o.At.File != "" && x.options.Asks(o.At.File) || slices.ContainsFunc(o.VerdictCauses(), x.options.Asks)
 }
 
 func (c *Coverage) add(other Coverage) {

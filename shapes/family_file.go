@@ -51,7 +51,7 @@ type scopeRule struct {
 }
 
 func (f *familyFile) validate(root *yaml.Node) error {
-	at, members := keyOr(root, "family"), f.Members
+	at, members := yamldoc.KeyOr(root, "family"), f.Members
 	if !shapeName.MatchString(f.Name) {
 		return yamldoc.Errorf(at, "a family needs a name of lower-case words joined by hyphens")
 	}
@@ -62,7 +62,7 @@ func (f *familyFile) validate(root *yaml.Node) error {
 	}
 	for _, d := range members.Definitions {
 		if d.By == "" || d.Group == "" || d.Kind == "" {
-			return yamldoc.Errorf(keyOr(root, "family", "members", "definitions"), "a definition needs by, group and kind")
+			return yamldoc.Errorf(yamldoc.KeyOr(root, "family", "members", "definitions"), "a definition needs by, group and kind")
 		}
 		scopes = append(scopes, lists.Map(d.Scopes, func(rule scopeRule) Scope { return rule.Scope })...)
 	}
@@ -120,7 +120,7 @@ func (c *Catalogue) addFamily(file *kindFile) (*Kind, error) {
 		}
 	}
 	if len(family.membership.Groups)+len(family.membership.Definitions) == 0 {
-		return nil, yamldoc.Errorf(keyOr(file.root, "family"), "a family needs members, by groups or by definitions")
+		return nil, yamldoc.Errorf(yamldoc.KeyOr(file.root, "family"), "a family needs members, by groups or by definitions")
 	}
 	example, err := c.loadOwn(file, known)
 	if err != nil {

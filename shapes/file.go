@@ -129,13 +129,5 @@ func (f *kindFile) builtinName() string {
 }
 
 func (f *kindFile) otherOperator(name string, known *Kind) error {
-	return yamldoc.Errorf(keyOr(f.root, "operator"), "%s is catalogued under the operator %s: name that, or set replace: true", name, known.Operator.Name)
-}
-
-// keyOr returns the node of a key, for its line, or the mapping itself when the key is absent.
-func keyOr(mapping *yaml.Node, path ...string) *yaml.Node {
-	if key := yamldoc.Find(mapping, path...).Key; key != nil {
-		return key
-	}
-	return mapping
+	return yamldoc.Errorf(yamldoc.KeyOr(f.root, "operator"), "%s is catalogued under the operator %s: name that, or set replace: true", name, known.Operator.Name)
 }

@@ -41,7 +41,7 @@ func (f *kindFile) load(operator *Operator, known *Kind) (*Kind, error) {
 
 func (f *kindFile) loadScope(kind *Kind) error {
 	kind.Scope = cmp.Or(f.Scope, kind.Scope)
-	return f.Scope.validate(keyOr(f.root, "scope"))
+	return f.Scope.validate(yamldoc.KeyOr(f.root, "scope"))
 }
 
 func (s Scope) validate(at *yaml.Node) error {
@@ -60,7 +60,7 @@ func (f *kindFile) loadNoStatus(kind *Kind) error {
 		}
 		return nil
 	}
-	at := keyOr(f.root, "writesNoStatus")
+	at := yamldoc.KeyOr(f.root, "writesNoStatus")
 	if len(f.Shapes) > 0 || len(kind.Shapes) > 0 && !kind.WritesNoStatus {
 		return yamldoc.Errorf(at, "a kind with shapes has a status: remove writesNoStatus, or set replace: true and give no shapes")
 	}
@@ -79,18 +79,18 @@ func (f *kindFile) loadNoStatus(kind *Kind) error {
 func (f *kindFile) loadFields(kind *Kind) error {
 	for _, name := range slices.Sorted(maps.Keys(f.Sources)) {
 		if source := f.Sources[name]; source.Repository == "" || source.Tag == "" || source.File == "" {
-			return yamldoc.Errorf(keyOr(f.root, "sources", name), "a source needs repository, tag and file")
+			return yamldoc.Errorf(yamldoc.KeyOr(f.root, "sources", name), "a source needs repository, tag and file")
 		}
 	}
 	if f.Fields == nil {
 		return nil
 	}
 	if _, named := f.Sources[f.Fields.Source]; !named && f.Fields.Source != "" {
-		return yamldoc.Errorf(keyOr(f.root, "fields", "source"), "%q is not under sources", f.Fields.Source)
+		return yamldoc.Errorf(yamldoc.KeyOr(f.root, "fields", "source"), "%q is not under sources", f.Fields.Source)
 	}
 	for _, path := range slices.Sorted(maps.Keys(f.Fields.Types)) {
 		if !slices.Contains(fieldTypes, f.Fields.Types[path]) {
-			return yamldoc.Errorf(keyOr(f.root, "fields", "types", path), "a field's type is one of %v", fieldTypes)
+			return yamldoc.Errorf(yamldoc.KeyOr(f.root, "fields", "types", path), "a field's type is one of %v", fieldTypes)
 		}
 	}
 	kind.Fields = Fields{Types: withParents(f.Fields.Types), Complete: f.Fields.Complete, NeverWritten: f.Fields.NeverWritten}
@@ -99,7 +99,7 @@ func (f *kindFile) loadFields(kind *Kind) error {
 
 func (f *kindFile) loadValues(kind *Kind) error {
 	for _, path := range slices.Sorted(maps.Keys(f.Values)) {
-		at := keyOr(f.root, "values", path)
+		at := yamldoc.KeyOr(f.root, "values", path)
 		if kind.Fields.Complete && kind.Fields.Types[path] != String {
 			return yamldoc.Errorf(at, "%s is not a string field of %s", path, kind.Name)
 		}
@@ -128,13 +128,13 @@ func (f *kindFile) loadShapes(kind *Kind) error {
 		}
 		seen[shape.ID] = true
 		if err := f.admit(kind, shape); err != nil {
-			return yamldoc.Errorf(keyOr(nodes[i], "object"), "shape %s: %w", written.ID, err)
+			return yamldoc.Errorf(yamldoc.KeyOr(nodes[i], "object"), "shape %s: %w", written.ID, err)
 		}
 		kind.put(shape)
 	}
 	for i, written := range f.Shapes {
 		if written.LooksLike != "" && kind.shape(written.LooksLike) == nil {
-			return yamldoc.Errorf(keyOr(nodes[i], "looksLike"), "no shape has the id %q", written.LooksLike)
+			return yamldoc.Errorf(yamldoc.KeyOr(nodes[i], "looksLike"), "no shape has the id %q", written.LooksLike)
 		}
 	}
 	if len(kind.Shapes) == 0 {
@@ -147,15 +147,15 @@ func (f *kindFile) loadShape(kind *Kind, written shapeFile, node *yaml.Node) (*S
 	own, isMapping := yamldoc.Value(&written.Object).(map[string]any)
 	switch {
 	case !shapeName.MatchString(written.ID):
-		return nil, yamldoc.Errorf(keyOr(node, "id"), "a shape needs an id of lower-case words joined by hyphens")
+		return nil, yamldoc.Errorf(yamldoc.KeyOr(node, "id"), "a shape needs an id of lower-case words joined by hyphens")
 	case !slices.Contains(classes, written.Class):
-		return nil, yamldoc.Errorf(keyOr(node, "class"), "shape %s: the class %q is not one of %v", written.ID, written.Class, classes)
+		return nil, yamldoc.Errorf(yamldoc.KeyOr(node, "class"), "shape %s: the class %q is not one of %v", written.ID, written.Class, classes)
 	case strings.TrimSpace(written.Meaning) == "":
 		return nil, yamldoc.Errorf(node, "shape %s has no meaning", written.ID)
 	case len(written.Evidence) == 0:
 		return nil, yamldoc.Errorf(node, "shape %s has no evidence", written.ID)
 	case !isMapping:
-		return nil, yamldoc.Errorf(keyOr(node, "object"), "shape %s needs an object; write {} for one with no status", written.ID)
+		return nil, yamldoc.Errorf(yamldoc.KeyOr(node, "object"), "shape %s needs an object; write {} for one with no status", written.ID)
 	}
 	if err := written.validate(); err != nil {
 		return nil, yamldoc.Errorf(node, "shape %s: %w", written.ID, err)
@@ -174,7 +174,7 @@ func (f *kindFile) loadShape(kind *Kind, written shapeFile, node *yaml.Node) (*S
 	for _, cited := range written.Evidence {
 		evidence, err := f.loadEvidence(cited)
 		if err != nil {
-			return nil, yamldoc.Errorf(keyOr(node, "evidence"), "shape %s: %w", written.ID, err)
+			return nil, yamldoc.Errorf(yamldoc.KeyOr(node, "evidence"), "shape %s: %w", written.ID, err)
 		}
 		shape.Evidence = append(shape.Evidence, evidence)
 	}

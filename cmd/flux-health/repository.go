@@ -272,6 +272,8 @@ func (r *repository) lintBase(ctx context.Context, standIn *config.Config) (_ *l
 	return report, base.Commit, nil
 }
 
+func (r *repository) wantsWait(w lint.Wait) bool { return w.Caused || r.checkout.InScope(w.File) }
+
 func (r *repository) wantsFinding(f lint.Finding) bool {
 	if len(r.flags.rules) > 0 && !slices.Contains(r.flags.rules, f.Rule) {
 		return false
@@ -290,7 +292,7 @@ func (r *repository) narrow(report *lint.Report) *lint.Report {
 		Checks:   lists.Keep(report.Checks, r.wantsCheck),
 		Skipped:  lists.Keep(report.Skipped, func(s lint.Skipped) bool { return s.Caused || r.checkout.InScope(s.Path) }),
 		Defaults: lists.Keep(report.Defaults, r.wantsCheck), Suppressed: lists.Keep(report.Suppressed, r.wantsFinding),
-		Waits:    lists.Keep(report.Waits, func(w lint.Wait) bool { return w.Caused || r.checkout.InScope(w.File) }),
+		Waits:    lists.Keep(report.Waits, r.wantsWait),
 		Coverage: report.Coverage, Clusters: lists.Keep(report.Clusters, func(c lint.Cluster) bool { return c.Caused || r.checkout.InScope(".") }),
 	}
 }

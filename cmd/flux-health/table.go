@@ -117,7 +117,7 @@ func (t tableFilter) KeepsCheck(c *lint.Check) bool {
 }
 
 func (t tableFilter) KeepsWait(w lint.Wait) bool {
-	return (w.Caused || t.repo.checkout.InScope(w.File)) && t.keepsOwner(w.Owner) && !t.isIgnored(w.File) &&
+	return t.repo.wantsWait(w) && t.keepsOwner(w.Owner) && !t.isIgnored(w.File) &&
 		(t.kind == "" || slices.ContainsFunc(w.Kinds, func(kind string) bool { return t.keepsKind(schema.ParseGroupKind(kind)) }))
 }
 

@@ -116,11 +116,5 @@ func stampedVersion(c *Cluster) Version {
 
 // atHome lists the objects of a kind in the cluster itself, and not in one that it manages.
 func (c *Cluster) atHome(kind schema.GroupKind) []*manifest.Object {
-	var all []*manifest.Object
-	for _, object := range c.objects[kind] {
-		if object.Site == "" {
-			all = append(all, object.Object)
-		}
-	}
-	return all
+	return atSite(c.objects[kind], "")
 }

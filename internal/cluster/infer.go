@@ -36,15 +36,14 @@ func (f *finder) ofOtherNames(wanted tree.Mark) []*tree.File {
 			files = append(append(files, outline.Inputs()...), lists.Map(outline.Includes(), f.artifact.File)...)
 		}
 	}
-	byPath := func(a, b *tree.File) int { return strings.Compare(a.Path(), b.Path()) }
 	files = slices.DeleteFunc(files, func(file *tree.File) bool {
 		if file == nil || file.Tree() != f.files.own || tree.IsYAML(file.Path()) || file.IsKustomization() {
 			return true
 		}
-		_, isManifest := slices.BinarySearchFunc(f.artifact.Manifests(), file, byPath)
+		_, isManifest := slices.BinarySearchFunc(f.artifact.Manifests(), file, tree.ByPath)
 		return isManifest || !file.Has(wanted)
 	})
-	slices.SortFunc(files, byPath)
+	slices.SortFunc(files, tree.ByPath)
 	return slices.Compact(files)
 }
 

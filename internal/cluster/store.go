@@ -30,8 +30,12 @@ func (s *store) put(object *manifest.Object, by *task) {
 }
 
 func (s *store) all(site Site, kind schema.GroupKind) []*manifest.Object {
+	return atSite(s.objects[kind], site)
+}
+
+func atSite(objects []Object, site Site) []*manifest.Object {
 	var all []*manifest.Object
-	for _, one := range s.objects[kind] {
+	for _, one := range objects {
 		if one.Site == site {
 			all = append(all, one.Object)
 		}

@@ -37,7 +37,8 @@ func (c Change) Checks() []*lint.Check { return append([]*lint.Check{c.Check()},
 // Status says what became of the check.
 func (c Change) Status() Status { return statusOf(c.Before, c.After) }
 
-func kindOf(c *lint.Check) schema.GroupKind {
+// KindOf returns the group and kind that a check is for.
+func KindOf(c *lint.Check) schema.GroupKind {
 	return schema.FromAPIVersionAndKind(c.APIVersion, c.Kind).GroupKind()
 }
 
@@ -47,8 +48,8 @@ func (c comparison) alignChecks(before, after []*lint.Check) [][2]*lint.Check {
 		kind  schema.GroupKind
 	}
 	pairs := align(before, after,
-		func(check *lint.Check) key { return key{c.follow(ofCheck(check)), kindOf(check)} },
-		func(check *lint.Check) key { return key{ofCheck(check), kindOf(check)} })
+		func(check *lint.Check) key { return key{c.follow(ofCheck(check)), KindOf(check)} },
+		func(check *lint.Check) key { return key{ofCheck(check), KindOf(check)} })
 	slices.SortStableFunc(pairs, func(a, b [2]*lint.Check) int {
 		x, y := cmp.Or(a[1], a[0]), cmp.Or(b[1], b[0])
 		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line), cmp.Compare(x.Cluster, y.Cluster))
@@ -62,7 +63,7 @@ func (c comparison) tradesWithEntry(both [2]*lint.Check) bool {
 		return false
 	}
 	before, after := c.standings(both)
-	kind := kindOf(cmp.Or(both[0], both[1]))
+	kind := KindOf(cmp.Or(both[0], both[1]))
 	return both[0] == nil && before.entryFor(kind) != nil || both[1] == nil && after.entryFor(kind) != nil
 }
 
@@ -97,9 +98,9 @@ func (c comparison) changes(ctx context.Context, pairs [][2]*lint.Check, builtin
 
 func (c comparison) differing(change Change) []*lint.Check {
 	check := change.Check()
-	kind, own := kindOf(check), c.expressions(check)
+	kind, own := KindOf(check), c.expressions(check)
 	return lists.Keep(c.after.Checks, func(other *lint.Check) bool {
-		return other != check && other.Kind == check.Kind && kindOf(other) == kind && (change.After == nil || c.expressions(other) != own)
+		return other != check && other.Kind == check.Kind && KindOf(other) == kind && (change.After == nil || c.expressions(other) != own)
 	})
 }
 
@@ -130,10 +131,10 @@ func (c comparison) behaviour(check *lint.Check, builtin bool) string {
 	case check == nil:
 		return ""
 	case builtin:
-		return fmt.Sprint(kindOf(check), check.Timeout)
+		return fmt.Sprint(KindOf(check), check.Timeout)
 	}
 	verdicts := lists.Map(check.Tables, func(table lint.Table) string { return table.Kind + c.printOf(table).verdicts })
-	return fmt.Sprintf("%s %q %s %q %q %s", kindOf(check), c.expressions(check), check.Timeout, check.Wiring, check.NeverRuns, verdicts)
+	return fmt.Sprintf("%s %q %s %q %q %s", KindOf(check), c.expressions(check), check.Timeout, check.Wiring, check.NeverRuns, verdicts)
 }
 
 // circumstances is equal for two checks on which the same edit has the same effect.
@@ -142,7 +143,7 @@ func (c comparison) circumstances(check *lint.Check, sides ...standing) string {
 	for _, table := range check.Tables {
 		parts = append(parts, c.printOf(table).reachable, table.FirstPollHeld)
 		for _, side := range sides {
-			kind := schema.GroupKind{Group: kindOf(check).Group, Kind: table.Kind}
+			kind := schema.GroupKind{Group: KindOf(check).Group, Kind: table.Kind}
 			judge, entry := side.judgeOf(kind)
 			if parts = append(parts, judge, side.timeout()); entry != nil {
 				parts = append(parts, c.expressions(entry))

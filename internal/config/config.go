@@ -104,11 +104,6 @@ func Read(name string, r io.Reader) (*Config, error) {
 	return c, nil
 }
 
-// at returns the last of some nested keys, or the node that they start from where it is not written there.
-func at(from *yaml.Node, keys ...string) *yaml.Node {
-	return cmp.Or(yamldoc.Find(from, keys...).Key, from)
-}
-
 func (c *Config) validate() error {
 	if err := cmp.Or(validateRules(c.root, c.Rules), c.everywhere().validate(c.root), c.validateOverrides(), c.validateClusters()); err != nil {
 		return err
@@ -117,7 +112,7 @@ func (c *Config) validate() error {
 		dirs := map[string][]string{"roots": c.Roots, "sources": slices.Sorted(maps.Values(c.Sources)), "shapes": c.Shapes}[key]
 		for _, dir := range dirs {
 			if !filepath.IsLocal(filepath.FromSlash(Clean(dir))) {
-				return yamldoc.Errorf(at(c.root, key), "%s leads outside the repository; only a flag may do that", dir)
+				return yamldoc.Errorf(yamldoc.KeyOr(c.root, key), "%s leads outside the repository; only a flag may do that", dir)
 			}
 		}
 	}
@@ -131,10 +126,10 @@ func (c *Config) clusterNames() []string { return slices.Sorted(maps.Keys(c.Clus
 func validateRules(holder *yaml.Node, levels map[string]lint.Severity) error {
 	for _, name := range slices.Sorted(maps.Keys(levels)) {
 		if _, err := lint.FindRule(name); err != nil {
-			return yamldoc.Errorf(at(holder, "rules", name), "%w", err)
+			return yamldoc.Errorf(yamldoc.KeyOr(holder, "rules", name), "%w", err)
 		}
 		if !slices.Contains([]lint.Severity{lint.Off, lint.Note, lint.Warning, lint.Error}, levels[name]) {
-			return yamldoc.Errorf(at(holder, "rules", name), "the level of %s is %q; it must be error, warning, note or off", name, levels[name])
+			return yamldoc.Errorf(yamldoc.KeyOr(holder, "rules", name), "the level of %s is %q; it must be error, warning, note or off", name, levels[name])
 		}
 	}
 	return nil
@@ -156,7 +151,7 @@ func (c *Config) validateClusters() error {
 	spellings := map[string]string{}
 	for _, name := range c.clusterNames() {
 		if other, isTaken := spellings[Clean(name)]; isTaken {
-			return yamldoc.Errorf(at(c.root, "clusters", name), "%s and %s are the same cluster", other, name)
+			return yamldoc.Errorf(yamldoc.KeyOr(c.root, "clusters", name), "%s and %s are the same cluster", other, name)
 		}
 		spellings[Clean(name)] = name
 		if err := c.Clusters[name].validate(yamldoc.Get(c.root, "clusters", name)); err != nil {
@@ -168,7 +163,7 @@ func (c *Config) validateClusters() error {
 
 func (v Cluster) validate(holder *yaml.Node) error {
 	if _, err := flux.Resolve(v.FluxVersion); err != nil {
-		return yamldoc.Errorf(at(holder, "fluxVersion"), "%w", err)
+		return yamldoc.Errorf(yamldoc.KeyOr(holder, "fluxVersion"), "%w", err)
 	}
 	return v.checkEach(holder, func(_, version string) error { return shapes.ValidateVersion(version) })
 }
@@ -177,7 +172,7 @@ func (v Cluster) validate(holder *yaml.Node) error {
 func (v Cluster) checkEach(holder *yaml.Node, check func(operator, version string) error) error {
 	for _, name := range slices.Sorted(maps.Keys(v.OperatorVersions)) {
 		if err := check(name, v.OperatorVersions[name]); err != nil {
-			return yamldoc.Errorf(at(holder, "operatorVersions", name), "%w", err)
+			return yamldoc.Errorf(yamldoc.KeyOr(holder, "operatorVersions", name), "%w", err)
 		}
 	}
 	return nil
@@ -215,7 +210,7 @@ func (c *Config) UnknownClusters(found []string) []error {
 		} else if len(found) > 0 {
 			advice = "the nearest is " + nearest.To(Clean(name), found).Word
 		}
-		err := yamldoc.Errorf(at(c.root, "clusters", name), "no cluster has the entry point %s, so these versions are not used; %s", name, advice)
+		err := yamldoc.Errorf(yamldoc.KeyOr(c.root, "clusters", name), "no cluster has the entry point %s, so these versions are not used; %s", name, advice)
 		errs = append(errs, yamldoc.InFile(c.Name, err))
 	}
 	return errs

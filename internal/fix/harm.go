@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/compare"
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/rules"
 	"github.com/fluxhealth/flux-health/lint"
@@ -103,7 +104,7 @@ type ownersKind struct {
 func judgements(report *lint.Report) map[ownersKind][]judgement {
 	all := map[ownersKind][]judgement{}
 	for _, check := range slices.Concat(report.Checks, report.Defaults) {
-		key := ownersKind{checksOwner(check), schema.FromAPIVersionAndKind(check.APIVersion, check.Kind).GroupKind()}
+		key := ownersKind{checksOwner(check), compare.KindOf(check)}
 		all[key] = append(all[key], judgement{check.Check, check.NeverRuns == ""})
 	}
 	return all

@@ -88,6 +88,18 @@ func (o *Owner) WithListed(item cluster.Reference) *Owner {
 // AllExpressions lists its entries and then its readyExprs.
 func (o *Owner) AllExpressions() []*Entry { return slices.Concat(o.Entries, o.ReadyExprs) }
 
+// VerdictCauses adds to Causes the files that give the versions which it was judged by.
+func (o *Owner) VerdictCauses() []string {
+	causes, kinds := append(o.Causes(), o.Cluster.Flux.From), o.Defaults()
+	for _, e := range o.AllExpressions() {
+		kinds = slices.Concat(kinds, e.Kinds)
+	}
+	for _, k := range kinds {
+		causes = append(causes, k.VersionFile)
+	}
+	return slices.DeleteFunc(causes, func(name string) bool { return name == "" })
+}
+
 // WaitedKinds lists the kinds of Waited, sorted.
 func (o *Owner) WaitedKinds() []schema.GroupKind { return slices.Clip(o.kinds) }
 

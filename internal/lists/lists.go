@@ -54,5 +54,10 @@ func GroupBy[T any, K comparable](items []T, keyOf func(T) K) [][]T {
 
 // Distinct returns the first of each set of equal items.
 func Distinct[T comparable](items []T) []T {
-	return Map(GroupBy(items, func(item T) T { return item }), func(group []T) T { return group[0] })
+	return DistinctBy(items, func(item T) T { return item })
+}
+
+// DistinctBy returns the first of each set of items with equal keys.
+func DistinctBy[T any, K comparable](items []T, keyOf func(T) K) []T {
+	return Map(GroupBy(items, keyOf), func(group []T) T { return group[0] })
 }

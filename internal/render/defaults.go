@@ -10,9 +10,6 @@ import (
 	"github.com/fluxhealth/flux-health/internal/yamldoc"
 )
 
-// IsVariableName reports a name that Flux accepts for a variable.
-func IsVariableName(text string) bool { return isName(text) }
-
 // KeepDefaults returns an object in some of whose fields Substitute takes no default, and leaves the reference as it is written.
 func (v Variables) KeepDefaults(o *manifest.Object, fields [][]string) *manifest.Object {
 	keep := func(scalar, _ *yaml.Node, _ bool) *yaml.Node {

@@ -80,7 +80,8 @@ func (r reference) extent(scalar string) string {
 	return ""
 }
 
-func isName(text string) bool {
+// IsVariableName reports a name that Flux accepts for a variable.
+func IsVariableName(text string) bool {
 	return text != "" && nameLength(text) == len(text) && !isDigit(text[0])
 }
 

@@ -83,12 +83,12 @@ func isSubstituted(o *manifest.Object) bool {
 func (v Variables) invalidName() (string, bool) {
 	var invalid []string
 	for name := range v.Values {
-		if !isName(name) {
+		if !IsVariableName(name) {
 			invalid = append(invalid, name)
 		}
 	}
 	for name := range v.Encrypted {
-		if !isName(name) {
+		if !IsVariableName(name) {
 			invalid = append(invalid, name)
 		}
 	}
@@ -107,7 +107,7 @@ type substitution struct {
 // isUnknown reports a reference that has to stay as it is written.
 func (v Variables) isUnknown(r reference) bool {
 	_, isSet := v.Values[r.name]
-	return v.Encrypted[r.name] || !isSet && !v.Complete && !r.hasDefault() && isName(r.name)
+	return v.Encrypted[r.name] || !isSet && !v.Complete && !r.hasDefault() && IsVariableName(r.name)
 }
 
 // value returns a variable as Flux inserts it.
@@ -202,7 +202,7 @@ func (v Variables) withFlux(node *yaml.Node) (_ *yaml.Node, err error) {
 		for i, r := range references {
 			if value, isSet := v.Values[r.name]; v.isUnknown(r) && isNested(references, i) {
 				values[r.name] = "${" + r.name + "}"
-			} else if isSet && isName(r.name) {
+			} else if isSet && IsVariableName(r.name) {
 				values[r.name] = value
 			}
 		}

@@ -94,8 +94,7 @@ func comparedStories(table compare.Table) []storyChange {
 func (s storyChange) key() string { return fmt.Sprintln(s.name, s.ends()) }
 
 func distinctStories(stories []storyChange) []storyChange {
-	alike := lists.GroupBy(stories, storyChange.key)
-	return lists.PutFirst(lists.Map(alike, func(group []storyChange) storyChange { return group[0] }), storyChange.changed)
+	return lists.PutFirst(lists.DistinctBy(stories, storyChange.key), storyChange.changed)
 }
 
 // storyCells gives a story's two ends, and what the difference means to whoever gets the alerts.
@@ -175,7 +174,7 @@ func (e effect) isHarmful() bool {
 func (e effect) isQuiet() bool { return len(e.keyRows())+len(e.keyStories()) == 0 }
 
 func (e effect) sides() string {
-	return fmt.Sprintln(kindOf(e.first().Check()), e.subject, e.first().Builtin, e.Before.Judge, e.After.Judge, e.isQuiet(), e.isHarmful())
+	return fmt.Sprintln(compare.KindOf(e.first().Check()), e.subject, e.first().Builtin, e.Before.Judge, e.After.Judge, e.isQuiet(), e.isHarmful())
 }
 
 // onAllShapes is equal for effects that differ only in which states their objects can reach.
@@ -245,9 +244,9 @@ func outlineOf(diff *compare.Diff) outline {
 	for _, e := range lists.Map(lists.GroupBy(alike, effect.asShown), joined) {
 		switch change := e.first(); {
 		case change.Builtin && change.Tables == nil:
-			o.unknown = append(o.unknown, kindOf(change.Check()).String())
+			o.unknown = append(o.unknown, compare.KindOf(change.Check()).String())
 		case change.Builtin && e.isQuiet():
-			o.right = append(o.right, kindOf(change.Check()).String())
+			o.right = append(o.right, compare.KindOf(change.Check()).String())
 		default:
 			o.effects = append(o.effects, e)
 		}

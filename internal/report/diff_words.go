@@ -103,8 +103,8 @@ func clauseDiff(change compare.Change) []string {
 
 // clauseDiffs gives each distinct edit that has the effect.
 func (e effect) clauseDiffs() [][]string {
-	alike := lists.GroupBy(lists.Map(e.changes, clauseDiff), func(lines []string) string { return fmt.Sprintf("%q", lines) })
-	return lists.Keep(lists.Map(alike, func(group [][]string) []string { return group[0] }), func(lines []string) bool { return lines != nil })
+	edits := lists.DistinctBy(lists.Map(e.changes, clauseDiff), func(lines []string) string { return fmt.Sprintf("%q", lines) })
+	return lists.Keep(edits, func(lines []string) bool { return lines != nil })
 }
 
 func operatorOf(check lint.Check) string {

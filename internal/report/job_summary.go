@@ -37,7 +37,7 @@ func JobSummary(w io.Writer, result Lint) error {
 
 func findingBullet(group []lint.Finding) string {
 	f := group[0]
-	places := lists.Map(lists.Distinct(lists.Map(group, placeOf)), code)
+	places := lists.Map(placesOf(group), code)
 	text := fmt.Sprintf("**%s** `%s` at %s: %s.", f.Severity, f.Rule, words.List(places, "and", fewItems), escape(f.Summary))
 	for _, line := range explanation(f) {
 		text += "<br>" + escape(line)

@@ -7,9 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/fluxhealth/flux-health/eval"
+	"github.com/fluxhealth/flux-health/internal/compare"
 	"github.com/fluxhealth/flux-health/internal/lists"
 	"github.com/fluxhealth/flux-health/internal/words"
 	"github.com/fluxhealth/flux-health/lint"
@@ -90,12 +89,8 @@ func (t Tables) sheets() contents {
 	return all
 }
 
-func kindOf(c *lint.Check) schema.GroupKind {
-	return schema.FromAPIVersionAndKind(c.APIVersion, c.Kind).GroupKind()
-}
-
 func briefly(checks []*lint.Check) []brief {
-	kinds := lists.Map(lists.GroupBy(checks, kindOf), func(group []*lint.Check) brief {
+	kinds := lists.Map(lists.GroupBy(checks, compare.KindOf), func(group []*lint.Check) brief {
 		var flaws []string
 		for _, check := range group {
 			for _, table := range check.Tables {
@@ -110,7 +105,7 @@ func briefly(checks []*lint.Check) []brief {
 		if slices.Sort(flaws); flaws != nil {
 			text += ". It still " + words.List(flaws, "and", len(flaws))
 		}
-		return brief{kindOf(group[0]).String(), text}
+		return brief{compare.KindOf(group[0]).String(), text}
 	})
 	slices.SortFunc(kinds, func(a, b brief) int { return cmp.Compare(a.name, b.name) })
 	return kinds
@@ -128,7 +123,7 @@ var lesserFlaws = map[eval.Mistake]string{
 func sameTables(checks []*lint.Check) [][]*lint.Check {
 	looks := map[*lint.Row]string{} // a fleet shares each list of rows thousands of times
 	return lists.GroupBy(checks, func(c *lint.Check) string {
-		key := fmt.Appendln(nil, kindOf(c), c.Check, c.Invalid, c.NeverRuns)
+		key := fmt.Appendln(nil, compare.KindOf(c), c.Check, c.Invalid, c.NeverRuns)
 		if c.Check != (eval.Check{}) {
 			key = fmt.Appendln(key, c.AsWritten)
 		}
@@ -259,12 +254,12 @@ func (t Tables) releases() string {
 	clusters := lists.Map(byCluster, func(group []*lint.Check) lint.Cluster {
 		return lint.Cluster{Name: cmp.Or(group[0].Cluster, "files of no cluster"), Flux: group[0].Flux.Version, FluxFrom: group[0].Flux.From}
 	})
-	return Lint{Report: &lint.Report{Clusters: clusters}}.fluxReleases()
+	return fluxReleases(clusters)
 }
 
 func (t Tables) summary() string {
 	parts := []string{words.Count(len(t.Checks), "check")}
-	if kinds := len(lists.GroupBy(t.Defaults, kindOf)); kinds > 0 {
+	if kinds := len(lists.GroupBy(t.Defaults, compare.KindOf)); kinds > 0 {
 		owners := lists.GroupBy(t.Defaults, func(c *lint.Check) string { return inCluster(c.Owner, c.Cluster) })
 		parts = append(parts, fmt.Sprintf("%s with no entry under %s", words.Count(kinds, "waited kind"), words.Count(len(owners), "owner")))
 	}

@@ -104,7 +104,11 @@ func (l Lint) unknownKinds() string {
 func (l Lint) scope() []string {
 	var sentences []string
 	if l.Coverage.Owners > 0 {
-		sentences = append(sentences, l.fluxReleases())
+		clusters := l.Clusters
+		if len(clusters) == 0 {
+			clusters = []lint.Cluster{l.Assumed}
+		}
+		sentences = append(sentences, fluxReleases(clusters))
 	}
 	if len(l.Clusters) == 0 && !l.Piped && (len(l.Paths) == 0 || l.Coverage.Owners > 0) {
 		sentences = append(sentences, "No cluster's entry point leads here, so dependencies were not checked; name one with --root DIR.")
@@ -116,11 +120,7 @@ func (l Lint) scope() []string {
 }
 
 // fluxReleases names the releases that the most clusters run, and counts the other clusters.
-func (l Lint) fluxReleases() string {
-	clusters := l.Clusters
-	if len(clusters) == 0 {
-		clusters = []lint.Cluster{l.Assumed}
-	}
+func fluxReleases(clusters []lint.Cluster) string {
 	type choice struct {
 		release string
 		isNamed bool

@@ -92,19 +92,7 @@ func (c *Checker) checkOwner(o owner) []Finding {
 }
 
 func (c *Checker) isCaused(o owner) bool {
-	return c.settings.Asks != nil && slices.ContainsFunc(o.causes(), c.settings.Asks)
-}
-
-// causes adds the files that give the versions which an owner was judged by.
-func (o owner) causes() []string {
-	causes, kinds := append(o.Causes(), o.Cluster.Flux.From), o.Defaults()
-	for _, e := range o.AllExpressions() {
-		kinds = slices.Concat(kinds, e.Kinds)
-	}
-	for _, k := range kinds {
-		causes = append(causes, k.VersionFile)
-	}
-	return slices.DeleteFunc(causes, func(name string) bool { return name == "" })
+	return c.settings.Asks != nil && slices.ContainsFunc(o.VerdictCauses(), c.settings.Asks)
 }
 
 func (f *Finding) belongsTo(o owner) {

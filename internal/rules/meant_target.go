@@ -23,7 +23,7 @@ func (o owner) namesakes(item cluster.Reference) []cluster.Object {
 	if own := lists.Keep(all, func(object cluster.Object) bool { return object.AppliedBy == o.walked() }); len(own) > 0 {
 		all = own
 	}
-	return lists.Map(lists.GroupBy(all, cluster.Object.Ref), func(same []cluster.Object) cluster.Object { return same[0] })
+	return lists.DistinctBy(all, cluster.Object.Ref)
 }
 
 // nearTarget is for Flux's own kinds. It returns the one object that an item only just misses.

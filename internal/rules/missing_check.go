@@ -17,19 +17,11 @@ import (
 )
 
 var missingCheck = Rule{
-	Name: "missing-check", Severity: Warning, onOwner: findMisreadKinds, needsCluster: true,
+	Name: "missing-check", Severity: Warning, onOwner: findMissingChecks, needsCluster: true,
 	Summary: "A waited kind has no entry, and Flux's built-in reader gets it wrong",
 }
 
-// findMissingChecks leaves out a ResourceSet's notes, which no entry can answer.
 func findMissingChecks(o owner) []Finding {
-	if !o.IsKustomization() {
-		return nil
-	}
-	return findMisreadKinds(o)
-}
-
-func findMisreadKinds(o owner) []Finding {
 	if o.Release != nil || len(o.Waited) == 0 || len(o.Misplaced) > 0 || o.NotAList {
 		return nil
 	}

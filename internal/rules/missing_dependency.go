@@ -131,7 +131,8 @@ func (o owner) dependingOn(meant *judge.Owner, edits []Edit) []Edit {
 		return nil
 	}
 	for _, other := range o.Cluster.Owners {
-		if !slices.Contains(owner{other}.withWaiters(), meant.Owner) || len(owner{other}.letGo()) > 0 {
+		// A ResourceSet's findings are notes, which no entry can answer.
+		if !other.IsKustomization() || !slices.Contains(owner{other}.withWaiters(), meant.Owner) || len(owner{other}.letGo()) > 0 {
 			continue
 		}
 		for _, f := range findMissingChecks(owner{other}) {

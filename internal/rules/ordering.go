@@ -57,8 +57,8 @@ func (o owner) needsLaterOwner(k *judge.Kind) bool {
 func (o owner) refersToLater(from *manifest.Object, seen map[*cluster.Owner]bool) bool {
 	comesLater := func(object cluster.Object) bool {
 		by := object.AppliedBy
-		if o.isAppliedLater(object) || by == nil || seen[by] {
-			return o.isAppliedLater(object)
+		if isLater := o.isAppliedLater(object); isLater || by == nil || seen[by] {
+			return isLater
 		}
 		seen[by] = true
 		return slices.ContainsFunc(by.Applied, func(other *manifest.Object) bool {

@@ -10,8 +10,10 @@ import (
 
 // correctItem offers to --fix-all another value for a key of an item of healthChecks, or no key if the value is "".
 func (o owner) correctItem(f *Finding, item cluster.Reference, text *origin.Item, key, value string) {
-	if f.AllEdits = o.edits(text.Set(key, value)); value == "" {
+	if value == "" {
 		f.AllEdits = o.edits(text.Remove(key))
+	} else {
+		f.AllEdits = o.edits(text.Set(key, value))
 	}
 	*map[string]*string{"apiVersion": &item.APIVersion, "kind": &item.Kind, "namespace": &item.Namespace, "name": &item.Name}[key] = value
 	f.corrected = &item

@@ -116,10 +116,10 @@ func messagesOf(object map[string]any, matcher *match.Matcher) []Message {
 			messages = append(messages, Message{"status." + key, text})
 		}
 	}
-	return lists.Map(lists.GroupBy(messages, func(m Message) string {
+	return lists.DistinctBy(messages, func(m Message) string {
 		if m.Text == "" {
 			return m.From
 		}
 		return m.Text
-	}), func(same []Message) Message { return same[0] })
+	})
 }

@@ -81,8 +81,8 @@ func Open(ctx context.Context, fsys fs.FS, options Options) (*Tree, error) {
 			t.addNamed(f)
 		}
 	}
-	slices.SortFunc(t.notYAML, byPath)
-	slices.SortFunc(t.manifests, byPath)
+	slices.SortFunc(t.notYAML, ByPath)
+	slices.SortFunc(t.manifests, ByPath)
 	return t, t.loadManifests(ctx)
 }
 
@@ -95,7 +95,8 @@ func (t *Tree) addNamed(f *File) {
 	}
 }
 
-func byPath(a, b *File) int { return strings.Compare(a.path, b.path) }
+// ByPath orders files as Manifests has them.
+func ByPath(a, b *File) int { return strings.Compare(a.path, b.path) }
 
 func (t *Tree) loadManifests(ctx context.Context) error {
 	return parallel.Each(ctx, t.manifests, func(_ int, f *File) {
@@ -229,11 +230,11 @@ func (t *Tree) Marked(wanted Mark) []*File {
 func (t *Tree) Templates() []*File {
 	var templates []*File
 	for _, f := range t.files {
-		if _, isManifest := slices.BinarySearchFunc(t.manifests, f, byPath); !isManifest && f.hasTemplateName() {
+		if _, isManifest := slices.BinarySearchFunc(t.manifests, f, ByPath); !isManifest && f.hasTemplateName() {
 			templates = append(templates, f)
 		}
 	}
-	slices.SortFunc(templates, byPath)
+	slices.SortFunc(templates, ByPath)
 	return templates
 }
 

@@ -67,7 +67,7 @@ type Account struct {
 const maxFacts = 8
 
 func (a Account) with(facts []Fact) Account {
-	facts = lists.Map(lists.GroupBy(facts, func(f Fact) string { return f.Path }), func(same []Fact) Fact { return same[0] })
+	facts = lists.DistinctBy(facts, func(f Fact) string { return f.Path })
 	shown := min(len(facts), maxFacts)
 	a.Facts, a.Omitted = facts[:shown], len(facts)-shown
 	return a

@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -66,6 +67,11 @@ func Items(node *yaml.Node) []*yaml.Node {
 		items[i] = Resolve(item)
 	}
 	return items
+}
+
+// KeyOr returns the node of a key, for its line, or the mapping itself when the key is absent.
+func KeyOr(mapping *yaml.Node, path ...string) *yaml.Node {
+	return cmp.Or(Find(mapping, path...).Key, mapping)
 }
 
 // Find returns the pair at a path of keys, or the zero Pair.
